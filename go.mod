@@ -7,6 +7,7 @@ require (
 	github.com/duckdb/duckdb-go/v2 v2.10506.0
 	github.com/go-faster/jx v1.2.0
 	github.com/klauspost/compress v1.20.5
+	github.com/mattn/go-sqlite3 v1.14.55
 	github.com/olekukonko/tablewriter v1.1.5
 	github.com/spf13/pflag v1.1.0
 )
