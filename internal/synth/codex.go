@@ -6,6 +6,7 @@ import (
 )
 
 // Codex writes paginated rollouts under .codex/sessions. It counts cache writes as input.
+// The provider is "mock", because Codex refuses to resume a thread under any other than its own.
 var Codex = Format{
 	Source: "codex",
 	model:  GPT,
@@ -45,7 +46,7 @@ func beginCodex(t *take) recorder {
 			"thread_source":"subagent","parent_thread_id":?`, t.parent.id, t.depth, t.session.Name, t.parent.id)
 	}
 	c.record("session_meta", `{"session_id":?,"id":?,"timestamp":?,"cwd":?,"originator":"codex_exec","cli_version":"0.177.4",
-		"source":?,"model_provider":"openai","base_instructions":{"text":"You are a coding agent."},"history_mode":"paginated"}`,
+		"source":?,"model_provider":"mock","base_instructions":{"text":"You are a coding agent."},"history_mode":"paginated"}`,
 		t.root().id, t.id, t.now, t.cwd, source)
 	return c
 }
