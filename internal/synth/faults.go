@@ -20,8 +20,9 @@ func HandBuiltRPC() []Call {
 	}
 	spawn := `"method":"tools/call","params":{"name":"spawn_worker","arguments":%s}`
 	invalid := `{"jsonrpc":"2.0","id":%d,"error":{"code":-32602,"message":"Invalid params"}}`
+	listing := `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"spawn_worker"}]}}`
 	return []Call{
-		{Input: post(1, `"method":"tools/list"`), Output: `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"spawn_worker"}]}}`},
+		{Input: post(1, `"method":"tools/list"`), Output: listing},
 		{Input: post(2, fmt.Sprintf(spawn, `{"task":"survey"}`)), Output: fmt.Sprintf(invalid, 2)},
 		{Input: post(3, fmt.Sprintf(spawn, `{"name":"survey"}`)), Output: fmt.Sprintf(invalid, 3)},
 	}

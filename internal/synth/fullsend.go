@@ -81,6 +81,7 @@ func (d *loopDir) iterate(n int, it, previous Iteration) {
 	s := it.session(began, choose(d.Blind, "", previous.Feedback))
 	t := d.runAgent(dir, s)
 	d.now, d.model = t.now, t.model
+	d.extractOutput(dir, s)
 
 	var spent Tokens
 	exit, trouble := 0, ""
@@ -117,6 +118,17 @@ func (d *loopDir) iterate(n int, it, previous Iteration) {
 		d.out.put(dir+"/validation-feedback.txt", raw(it.Feedback))
 	}
 	d.now = d.now.Add(d.millis(2_000, 6_000))
+}
+
+// extractOutput keeps the files that the agent wrote under output/.
+func (d *loopDir) extractOutput(dir string, s *Session) {
+	for _, step := range s.Turns[0].Steps {
+		for _, call := range step.Calls {
+			if call.Tool == WriteFile && strings.HasPrefix(call.Input, "output/") {
+				d.out.put(dir+"/"+call.Input, raw(call.Content))
+			}
+		}
+	}
 }
 
 // runAgent plays a session to its transcripts and its stream. As in real runs, the iteration's

@@ -37,6 +37,7 @@ const opencodeFile = ".local/share/opencode/opencode.db"
 
 const opencodeSchema = `
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -200000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE IF NOT EXISTS session (
 	id text PRIMARY KEY, project_id text NOT NULL, parent_id text, slug text NOT NULL, directory text NOT NULL,
@@ -101,7 +102,8 @@ func (o *opencodeLog) rowID(prefix string, at time.Time) string {
 func (o *opencodeLog) message(created time.Time, data raw) {
 	o.messageID = o.rowID("msg", created)
 	o.out.Bytes += int64(len(data))
-	o.exec("REPLACE INTO message VALUES (?, ?, ?, ?, ?)", o.messageID, o.id, created.UnixMilli(), o.now.UnixMilli(), string(data))
+	o.exec("REPLACE INTO message VALUES (?, ?, ?, ?, ?)",
+		o.messageID, o.id, created.UnixMilli(), o.now.UnixMilli(), string(data))
 }
 
 func (o *opencodeLog) part(template string, args ...any) {
@@ -155,7 +157,8 @@ func (o *opencodeLog) writeOpenStep(ending raw) {
 	o.part(`{"type":"step-start"}`)
 	span := jsonf(`{"start":?,"end":?}`, o.began.UnixMilli(), o.began.UnixMilli())
 	if step.Thinking != "" {
-		o.part(`{"type":"reasoning","text":?,"time":?,"metadata":{"anthropic":{"signature":?}}}`, step.Thinking, span, o.hex(96))
+		o.part(`{"type":"reasoning","text":?,"time":?,"metadata":{"anthropic":{"signature":?}}}`,
+			step.Thinking, span, o.hex(96))
 	}
 	if step.Text != "" {
 		o.part(`{"type":"text","text":?,"time":?}`, step.Text, span)

@@ -48,7 +48,8 @@ func writeRun(out *output, r *Run) {
 	total := d.spawnAll(r.ID, r.ID, r.Children)
 	turn := d.writeRootWords()
 	if r.Outcome == Died {
-		out.put(r.ID+"/supervise.lock", jsonf(`{"pid":?,"startedAt":?,"runId":?}`, 4_200_000+d.between(0, 99_999), r.Start, r.ID)+"\n")
+		pid := d.between(4_200_000, 4_299_999) // above the largest that Linux gives out
+		out.put(r.ID+"/supervise.lock", jsonf(`{"pid":?,"startedAt":?,"runId":?}`, pid, r.Start, r.ID)+"\n")
 	} else {
 		d.now = r.Start.Add(r.Duration)
 		total.inference.Add(d.endRootTurn(turn))
@@ -142,7 +143,8 @@ func (d *runDir) spawn(tree, parent, id string, w Worker) spend {
 	status, spent := "done", tangleSpend(s.work, s.iterations, d.now.Sub(began))
 	if w.Down == "" {
 		d.yield.done++
-		d.event(tree, "settled", id, `"status":"done","outRef":?,"verdict":{"valid":true,"score":1},"spent":?`, d.digest(), spent)
+		d.event(tree, "settled", id, `"status":"done","outRef":?,"verdict":{"valid":true,"score":1},"spent":?`,
+			d.digest(), spent)
 	} else {
 		d.yield.down++
 		status = "down"

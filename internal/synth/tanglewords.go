@@ -39,9 +39,9 @@ func (d *runDir) writeRootWords() raw {
 			// A command-line root's stream has no results.
 			answered := d.Placement != CLI && !call.Unanswered
 			if answered {
-				emit(`{"kind":"tool_result","toolName":?,"toolCallId":?,?}`, call.name, call.ID, jsonf(
-					choose(call.isError(), `"status":"error","error":{"type":"tool_error","message":?}`, `"status":"ok","result":?`),
-					call.Output))
+				outcome := choose(call.isError(),
+					`"status":"error","error":{"type":"tool_error","message":?}`, `"status":"ok","result":?`)
+				emit(`{"kind":"tool_result","toolName":?,"toolCallId":?,?}`, call.name, call.ID, jsonf(outcome, call.Output))
 			}
 			if !d.NoStream || d.Placement != CLI && d.Outcome != Died {
 				d.out.Calls++

@@ -54,12 +54,15 @@ func secondLab(h *host) {
 // ciRunner has three validation loops: one passes at once, one is rescued by a retry, one is exhausted.
 func ciRunner(h *host) {
 	const invalid = "FAIL: schema validation error: 'action' is a required property"
-	passed, rescued, exhausted := h.Loop(""), h.Loop("FAIL: output/agent-result.json is not valid JSON", ""), h.Loop(invalid, invalid)
+	passed := h.Loop("")
+	rescued := h.Loop("FAIL: output/agent-result.json is not valid JSON", "")
+	exhausted := h.Loop(invalid, invalid)
+	watcher := synth.Call{Input: "nohup make watch &", Output: "started"}
 	server := synth.Call{Input: "nohup ./dev-server --port 8080 &", Output: "started"}
 	first := &exhausted.Iterations[0]
 	first.Strays = 2
 	turn := &first.Session.Turns[0]
-	turn.Steps = slices.Insert(turn.Steps, 3, h.Step(server), h.Step(synth.Call{Input: "nohup make watch &", Output: "started"}))
+	turn.Steps = slices.Insert(turn.Steps, 3, h.Step(server), h.Step(watcher))
 	h.count(synth.WriteLoops(h.path("artifacts"), passed, rescued, exhausted))
 }
 
