@@ -1,0 +1,187 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/inquest/inquest/internal/synth"
+)
+
+// plan is a case that has not been set up yet, so that one that is left out costs nothing.
+type plan struct {
+	title   string
+	entries func() ([]entry, error)
+}
+
+var suiteOrder = []string{"peers", "formats", "shapes", "scale", "gate", "store", "repair"}
+
+var suites = map[string]func(*bench) []plan{
+	"peers":   (*bench).peers,
+	"formats": (*bench).formats,
+	"shapes":  (*bench).shapes,
+	"scale":   (*bench).scale,
+	"gate":    (*bench).gate,
+	"store":   (*bench).store,
+	"repair":  (*bench).repair,
+}
+
+// on is a case whose programs all read one corpus.
+func on(title string, load func() (*corpus, error), entries func(*corpus) []entry) plan {
+	return plan{title, func() ([]entry, error) {
+		c, err := load()
+		if err != nil {
+			return nil, err
+		}
+		return entries(c), nil
+	}}
+}
+
+func (b *bench) onSource(source string, entries func(*corpus) []entry) plan {
+	return on(source, func() (*corpus, error) { return b.ofSource(source) }, entries)
+}
+
+func (b *bench) onRecipe(title string, write recipe, entries func(*corpus) []entry) plan {
+	return on(title, func() (*corpus, error) { return b.generated(title, write) }, entries)
+}
+
+func (b *bench) peers() []plan {
+	plans := []plan{b.onSource("claude-code", func(c *corpus) []entry {
+		return []entry{
+			b.ccusageOn("claude-code", c), b.duckDB(c),
+			b.totalling("usage", c, "ccusage"), b.totalling("report", c, "ccusage", "DuckDB"),
+		}
+	})}
+	for _, source := range []string{"codex", "pi", "opencode"} {
+		plans = append(plans, b.onSource(source, func(c *corpus) []entry {
+			return []entry{b.ccusageOn(source, c), b.totalling("usage", c, "ccusage")}
+		}))
+	}
+	return plans
+}
+
+func (b *bench) formats() (plans []plan) {
+	for _, source := range slices.Concat(sessionSources, []string{"tangle", "fullsend", "rwx"}) {
+		plans = append(plans, b.onSource(source, func(c *corpus) []entry {
+			return []entry{b.floor(c), b.totalling("report", c, "reading")}
+		}))
+	}
+	return plans
+}
+
+func (b *bench) shapes() []plan {
+	commands := func(c *corpus) []entry {
+		const query = "SELECT count(*) FROM tool_calls"
+		return []entry{b.totalling("report", c), b.totalling("usage", c), b.ours("sql", c, "sql", query, c.dir)}
+	}
+	format := sessionFormats[b.shapeSource]
+	shape := func(write recipe, title string, args ...any) plan {
+		return b.onRecipe(fmt.Sprintf(title, args...), write, commands)
+	}
+	many, depth := b.scaled(100_000), b.scaled(1000)
+	return []plan{
+		shape(smallSession(format), "one small %s session", b.shapeSource),
+		on("samples", func() (*corpus, error) { return existing("samples") }, commands),
+		shape(tinySessions(format, many), "%d tiny %s sessions", many, b.shapeSource),
+		shape(longSession(format, b.scaled(2e9), nil), "one long %s session", b.shapeSource),
+		shape(longLine(format, b.scaled(100e6)), "one long %s line", b.shapeSource),
+		shape(framePerLine(b.size), "dsh with a frame a line"),
+		shape(clutteredHome(format, 2*many, b.size/100), "%s among %d files in node_modules", b.shapeSource, 2*many),
+		shape(identicalErrors(format, many), "%d identical %s errors", many, b.shapeSource),
+		shape(deepTree(depth), "a run tree %d deep", depth),
+	}
+}
+
+// scale generates both corpora, even with --claude, so that they differ in nothing but size.
+func (b *bench) scale() []plan {
+	source := b.shapeSource
+	return []plan{{source, func() (entries []entry, err error) {
+		small, err := b.generated(source, b.ordinary(source, b.size))
+		if err != nil {
+			return nil, err
+		}
+		large, err := b.generated(source+" 10x", b.ordinary(source, 10*b.size))
+		if err != nil {
+			return nil, err
+		}
+		for _, command := range []string{"usage", "report"} {
+			tenfold := b.totalling(command, large, command)
+			tenfold.name += " at 10x"
+			entries = append(entries, b.totalling(command, small), tenfold)
+		}
+		return entries, nil
+	}}}
+}
+
+func (b *bench) gate() (plans []plan) {
+	for _, source := range []string{"claude-code", "tangle"} {
+		plans = append(plans, b.onSource(source, func(c *corpus) []entry {
+			check := b.totalling("check", c, "report")
+			check.mayFail = true
+			page := b.scratch("report.html")
+			html := b.ours("report -o x.html", c, "report", "-o", page, c.dir)
+			html.against, html.after = []string{"report"}, sizeNote(page, c)
+			return []entry{b.totalling("report", c), check, html}
+		}))
+	}
+	return plans
+}
+
+// sizeNote says how large something that was made from a corpus is.
+func sizeNote(path string, c *corpus) func() (string, error) {
+	return func() (string, error) {
+		size, err := diskSize(path)
+		return fmt.Sprintf("%s, %.2f%% of the input", humanize.Bytes(uint64(size)), 100*float64(size)/float64(c.Bytes)), err
+	}
+}
+
+// store relies on the order of a round: the first entry makes the store that the later ones use.
+func (b *bench) store() []plan {
+	return []plan{b.onSource("claude-code", func(c *corpus) []entry {
+		dir := b.scratch("store")
+		first := b.ours("first collect", c, "collect", "--store", dir, c.dir)
+		first.before, first.after = func() error { return os.RemoveAll(dir) }, sizeNote(dir, c)
+		again := b.ours("collect with nothing new", c, first.argv[1:]...)
+		again.against, again.after = []string{first.name}, first.after
+		entries := []entry{first, again, b.ccusageOn("claude-code", c)}
+		for _, command := range []string{"usage", "report"} {
+			e := b.ours(command+" from the store", c, command, "--format", "json", dir)
+			e.tokens, e.against = inquestTokens, []string{"ccusage"}
+			entries = append(entries, e)
+		}
+		return entries
+	})}
+}
+
+func (b *bench) repair() []plan {
+	size := b.scaled(100e6)
+	entries := func(c *corpus) []entry {
+		dir := b.scratch("broken")
+		log := filepath.Join(dir, c.Log)
+		repair := b.ours("repair", c, "repair", "--apply", "--assume-stopped", dir)
+		repair.against = []string{"report"}
+		repair.before = func() error { return errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(c.dir))) }
+		repair.after = func() (string, error) { return "log changed", mustDiffer(log, filepath.Join(c.dir, c.Log)) }
+		return []entry{b.totalling("report", c), repair}
+	}
+	return []plan{
+		b.onRecipe("dsh with an unanswered call", longSession(sessionFormats["dsh-v0"], size, unansweredCall), entries),
+		b.onRecipe("claude-code with a dangling parent", longSession(synth.ClaudeCode, size, danglingParent), entries),
+	}
+}
+
+func mustDiffer(repaired, original string) error {
+	after, err := os.ReadFile(repaired)
+	if err != nil {
+		return err
+	}
+	before, err := os.ReadFile(original)
+	if err == nil && slices.Equal(before, after) {
+		return fmt.Errorf("%s was left as it was", repaired)
+	}
+	return err
+}
