@@ -1,0 +1,122 @@
+package ingest
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
+)
+
+// callIndex finds the call that a result answers.
+type callIndex struct {
+	latest table.Ref
+	byID   map[table.Ref]announced
+}
+
+type announced struct {
+	ordinal table.Ref
+	key     table.Ref
+	tool    string
+	intent  table.Intent
+}
+
+// Announce numbers a call so that results can find it, and reports whether its id was used before.
+// A reader that learns more of a call later announces it first and passes it to Call then.
+func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
+	if l.calls.byID == nil {
+		l.calls.byID = map[table.Ref]announced{}
+	}
+	l.calls.latest++
+	c.Ordinal, c.InputHash = l.calls.latest, table.Key(c.Tool).And(input)
+	if c.Key == 0 {
+		c.Key = l.callKey(c.ID, c.Time)
+	}
+	if c.Intent == "" && waits(c.Tool, input) {
+		c.Intent = table.Wait
+	}
+	id := table.Key(c.ID)
+	_, reused = l.calls.byID[id]
+	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.Tool, c.Intent}
+	return reused
+}
+
+// callKey is the same in a fork's copy of a call. Providers' own ids are random, but
+// gateways and local models number their calls from 0, so a short id needs the time too.
+func (l *Log) callKey(id string, time table.Time) table.Ref {
+	const randomFrom = 22
+	key := table.Key(l.Session.Harness, id)
+	if len(id) < randomFrom || strings.HasPrefix(id, "functions.") {
+		key = key.With(int64(time))
+	}
+	return key
+}
+
+// Call adds a call, announcing it unless that was done, and reports whether its id was used before.
+func (l *Log) Call(c table.Call, input []byte) (reused bool) {
+	if l.SpendOnly() {
+		return false
+	}
+	if c.Ordinal == 0 {
+		reused = l.Announce(&c, input)
+	}
+	if l.Evidence {
+		c.IfUnanswered = ""
+	}
+	table.Calls.Add(l.unit.rows, &c)
+	return reused
+}
+
+// Result adds a result. Excerpt holds the text of a failure.
+func (l *Log) Result(r table.Result) {
+	if l.SpendOnly() {
+		return
+	}
+	call, found := l.calls.byID[table.Key(r.CallID)]
+	r.Ordinal, r.Intent = call.ordinal, call.intent
+	switch {
+	case found:
+		r.Key = call.key
+	case r.Key == 0:
+		r.Key = l.callKey(r.CallID, r.Time)
+	}
+	if r.IsError {
+		r.Tool, r.Excerpt = call.tool, excerpt.Of(r.Excerpt)
+		r.Signature = excerpt.Signature(r.Excerpt)
+		r.ErrorHash = table.Key(call.tool, excerpt.WithoutNumbers(r.Excerpt))
+	} else {
+		r.Excerpt = ""
+	}
+	table.Results.Add(l.unit.rows, &r)
+}
+
+// waits reports whether a call looks in on something else, where failing again and again is polling.
+func waits(tool string, input []byte) bool {
+	switch tool {
+	case "BashOutput", "TaskOutput", "write_stdin":
+		return true
+	}
+	if strings.Contains(tool, "wait") || strings.Contains(tool, "poll") {
+		return true
+	}
+	const commandStart = 256
+	_, after, found := bytes.Cut(input[:min(len(input), commandStart)], []byte("sleep "))
+	return found && len(after) > 0 && (after[0] >= '0' && after[0] <= '9' || after[0] == '$')
+}
+
+// A Phrase is the start or a telling part of a refusal's text.
+type Phrase struct {
+	Text    string
+	Refusal table.Refusal
+}
+
+// RefusalIn returns the cause of the first phrase that the start of text holds.
+func RefusalIn(text string, phrases []Phrase) table.Refusal {
+	text = text[:min(len(text), 400)]
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase.Text) {
+			return phrase.Refusal
+		}
+	}
+	return ""
+}

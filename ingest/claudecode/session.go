@@ -1,0 +1,216 @@
+package claudecode
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// healingRelease is the first release known to heal most faults in memory. Older ones send them to the API.
+var healingRelease = []int{2, 1, 358}
+
+// A session follows one file.
+type session struct {
+	log *ingest.Log
+	// id and agent come from the records that spend, so that a read for spend alone finds the same.
+	id, agent string
+	settled   bool
+	sidechain bool
+
+	chain    chain
+	response response
+	turn     table.Event // how the open turn would end if nothing more came
+	meter    meter
+	// held defects get their effect at the end, when the writer's release and the last compaction are known.
+	held []table.Defect
+	// sideModel is the model of the latest side request.
+	sideModel string
+	// blankOpening says that the last block was blank and opened its response.
+	blankOpening bool
+}
+
+// ReadInto reads the transcript that is log's file.
+func ReadInto(log *ingest.Log) {
+	s := session{log: log}
+	log.Session.Harness = Name
+	scanner.Scan(log.File, log.File, ingest.Handler[record]{
+		Record: s.apply,
+		Damage: s.damage,
+		Needs:  func() bool { return s.id == "" || log.Session.StartedAt == 0 || log.Session.Project == "" },
+	})
+	log.File.Blank()
+	s.finish()
+}
+
+func (s *session) damage(d ingest.Damage) {
+	if d.AtTail() {
+		s.log.Damage(d, table.Heals)
+		return
+	}
+	s.log.Damage(d, s.whereOlderRefuse())
+}
+
+func (s *session) apply(r *record, line ingest.Line) {
+	at := s.log.At(r.time)
+	s.describe(r)
+	if len(r.uuid) > 0 && !s.log.SpendOnly() && !s.chain.add(s.log, at, r) {
+		if string(r.kind) == "assistant" {
+			s.spend(at, r)
+		}
+		return // some releases write records again on resume
+	}
+	switch string(r.kind) {
+	case "assistant":
+		s.assistant(at, r, line)
+	case "user":
+		s.user(at, r, line)
+	case "system":
+		s.system(at, r)
+	case "attachment":
+		s.sideRequest(at, r)
+	case "cost-state":
+		s.meter.read(at, r)
+	case "progress", "summary", "queue-operation", "last-prompt", "mode", "tools-used", "atis-latch", "permission-mode",
+		"file-history-snapshot", "api-request", "api-request-route", "api-request-shape", "api-request-blob", "result", "stream_event":
+	default:
+		s.log.File.Unknown()
+	}
+}
+
+// describe gathers what the records say of their session.
+func (s *session) describe(r *record) {
+	row := &s.log.Session
+	if row.Project == "" {
+		row.Project = string(r.cwd)
+	}
+	if len(r.version) > 0 && row.Version != string(r.version) {
+		row.Version = string(r.version)
+	}
+	spends := string(r.kind) == "assistant" && r.usage.present
+	if len(r.session) == 0 || s.id != "" && !spends && (s.settled || s.agent != "" || len(r.agent) == 0) {
+		return
+	}
+	// A resumed file of release 1.0 opens with records of the session before it, so the last id is its own.
+	if s.id != string(r.session) {
+		s.id = string(r.session)
+	}
+	if !s.settled {
+		s.agent, s.sidechain = string(r.agent), r.sidechain
+	}
+	s.settled = s.settled || spends
+	row.ID = s.id
+}
+
+func (s *session) system(at table.Origin, r *record) {
+	switch string(r.subtype) {
+	case "api_error":
+		text := cmp.Or(jsonscan.GetText(r.failure, "formatted"), jsonscan.GetText(r.failure, "message"), ingest.Start(r.failure))
+		s.log.RequestFailed(at, jsonscan.GetInt(r.failure, "status"), text)
+	case "compact_boundary":
+		s.log.Session.SentFrom, s.meter.seesMore = at.Line, true
+		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "done"})
+	}
+}
+
+func (s *session) user(at table.Origin, r *record, line ingest.Line) {
+	if s.log.SpendOnly() {
+		return
+	}
+	answers := false
+	for i := range r.blocks {
+		if b := &r.blocks[i]; string(b.kind) == "tool_result" {
+			answers = true
+			s.result(at, r, b)
+		}
+	}
+	s.checkContent(at, r, line)
+	if answers || r.meta {
+		return
+	}
+	if bytes.HasPrefix(r.prompt, []byte(`"<local-command-stderr>Error`)) && bytes.Contains(r.prompt, []byte("compact")) {
+		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "failed", Excerpt: jsonscan.Prose(r.prompt)})
+	}
+	if len(r.blocks) > 0 && bytes.HasPrefix(r.blocks[0].text, []byte(`"[Request interrupted by user`)) {
+		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
+	}
+	s.endTurn()
+}
+
+func (s *session) endTurn() {
+	if s.turn.State != "" {
+		s.log.EndTurn(s.turn)
+		s.turn = table.Event{}
+	}
+}
+
+func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
+	switch {
+	case r.apiError:
+		var text string
+		if len(r.blocks) > 0 {
+			text = jsonscan.Prose(r.blocks[0].text)
+		}
+		s.log.RequestFailed(at, r.status, text)
+		s.turn = s.log.Failure(at, table.TurnEnd, r.status, text)
+		s.noteRefusal(text)
+		return
+	case string(r.model) == "<synthetic>":
+		return
+	}
+	s.spend(at, r)
+	if s.log.SpendOnly() {
+		return
+	}
+	s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+	for i := range r.blocks {
+		if b := &r.blocks[i]; string(b.kind) == "tool_use" {
+			s.turn.State = ingest.TurnInterrupted
+			s.call(at, b)
+		}
+	}
+	s.checkContent(at, r, line)
+}
+
+func (s *session) finish() {
+	s.pay()
+	s.endTurn()
+	row := &s.log.Session
+	switch {
+	case s.log.File.Name() == sideRequests:
+		row.Kind, row.Label, row.Identity = table.Record, "side requests", table.Key(Name, s.id, sideRequests)
+		row.ParentIdentity = ingest.Identity(Name, s.id)
+	case s.id != "" && s.sidechain && (s.agent != "" || strings.Contains(s.log.File.Name(), "agent-")):
+		agent := cmp.Or(s.agent, strings.TrimSuffix(s.log.File.Name(), ".jsonl"))
+		row.Kind, row.ID, row.Identity = table.Subagent, agent, table.Key(Name, s.id, agent)
+		row.ParentIdentity = ingest.Identity(Name, s.id)
+	case s.id == "":
+		row.Kind = table.Record // only summaries, or nothing
+	}
+	effect := s.whereOlderRefuse()
+	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = effect, effect, effect
+	for _, d := range s.held {
+		d.Effect = cmp.Or(d.Effect, effect)
+		s.log.Defect(d)
+	}
+	s.chain.finish(s.log)
+	s.meter.finish(s.log)
+}
+
+// whereOlderRefuse is the effect of a fault that newer releases heal.
+func (s *session) whereOlderRefuse() table.Effect {
+	var release []int
+	for part := range strings.SplitSeq(s.log.Session.Version, ".") {
+		number, _ := strconv.Atoi(part)
+		release = append(release, number)
+	}
+	if slices.Compare(release, healingRelease) >= 0 {
+		return table.Latent
+	}
+	return table.Blocks
+}

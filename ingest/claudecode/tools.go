@@ -1,0 +1,62 @@
+package claudecode
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+var refusals = []ingest.Phrase{
+	{Text: "The user doesn't want to", Refusal: table.ByPerson},
+	{Text: "has been denied", Refusal: table.ByPolicy},
+	{Text: "Permission for this action was denied", Refusal: table.ByPolicy},
+	{Text: "needs approval", Refusal: table.NoApprover},
+	{Text: "requires approval", Refusal: table.NoApprover},
+	{Text: "Claude requested permissions to", Refusal: table.NoApprover},
+}
+
+// toolName avoids a copy for the names that make up most calls.
+func toolName(name []byte) string {
+	for _, common := range []string{"Bash", "Read", "Edit", "Write", "Grep", "Glob"} {
+		if string(name) == common {
+			return common
+		}
+	}
+	return string(name)
+}
+
+func (s *session) call(at table.Origin, b *block) {
+	call := table.Call{Origin: at, ID: string(b.id), Tool: toolName(b.name), IfUnanswered: table.Heals}
+	switch call.Tool {
+	case "Bash":
+		call.Intent = shellIntent(b.input)
+	case "Agent", "Task":
+		s.meter.seesMore = true
+	}
+	if s.log.Call(call, b.input) {
+		s.hold(at, DuplicateCallID, "", call.ID, fmt.Sprintf("call id %s was used by an earlier call", call.ID))
+	}
+}
+
+func shellIntent(input []byte) table.Intent {
+	switch {
+	case bytes.Contains(input, []byte("Sandbox")) && string(jsonscan.Get(input, "dangerouslyDisableSandbox")) == "true":
+		return table.Escalation
+	case bytes.Contains(input, []byte("k-output")) && bytes.Contains(jsonscan.Get(input, "command"), []byte("fullsend-check-output")):
+		return table.OutputCheck
+	}
+	return ""
+}
+
+func (s *session) result(at table.Origin, r *record, b *block) {
+	result := table.Result{Origin: at, CallID: string(b.id), IsError: b.isError}
+	if b.isError {
+		result.Excerpt = jsonscan.Prose(b.content)
+		result.Refusal = ingest.RefusalIn(result.Excerpt, refusals)
+	}
+	s.meter.killed = s.meter.killed || string(r.denial) == "interrupted"
+	s.log.Result(result)
+}

@@ -1,0 +1,86 @@
+package ingest
+
+import (
+	"bytes"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// The kinds of damage that any line format can have.
+const (
+	TornTail  = "torn-tail"  // the last line is cut short
+	ZeroTail  = "zero-tail"  // the file ends in zeros
+	BadLine   = "bad-line"   // a finished line does not parse
+	GluedLine = "glued-line" // a torn record with a whole one after it, which is read
+)
+
+// Damage is a stretch of a file that holds no record.
+type Damage struct {
+	Gap
+	// InFrame says that Offset is the place of a compressed frame.
+	InFrame bool
+	// Text is the damaged line, valid during the call that it is passed to.
+	Text []byte
+}
+
+// AtTail reports whether the damage is what a crash in mid-write leaves.
+func (d Damage) AtTail() bool { return d.Kind == TornTail || d.Kind == ZeroTail }
+
+func lineDamage(text []byte, last, glued bool) Damage {
+	d := Damage{Text: text}
+	zeros := len(bytes.TrimLeft(text, "\x00")) == 0
+	switch {
+	case glued:
+		d.Kind, d.Detail = GluedLine, "a torn record has the next one glued to it"
+	case last && zeros:
+		d.Kind, d.Detail = ZeroTail, "the file ends in zero bytes"
+	case last:
+		d.Kind, d.Detail = TornTail, "the last line is cut short"
+	case zeros:
+		d.Kind, d.Detail = BadLine, "the line is filled with zero bytes"
+	default:
+		d.Kind, d.Detail = BadLine, "the line is not a JSON object"
+	}
+	return d
+}
+
+func (f *File) damage(d Damage, report func(Damage)) {
+	if !d.Harmless {
+		f.MarkDamaged(d.Detail)
+	}
+	if f.row.Damaged <= maxDamageRows {
+		report(d)
+	}
+}
+
+// GluedRecord returns where a whole record begins inside a damaged line, or 0 if none does.
+// openings are how the format's records begin, and parses judges a candidate.
+func GluedRecord(line []byte, openings []string, parses func([]byte) bool) int {
+	const maxTries = 8 // keeps a line of many false starts linear
+	if start := bytes.LastIndexByte(line, 0) + 1; start > 0 && start < len(line) && parses(line[start:]) {
+		return start
+	}
+	for _, opening := range openings {
+		for start, tries := 0, 0; tries < maxTries; tries++ {
+			next := bytes.Index(line[start+1:], []byte(opening))
+			if next < 0 {
+				break
+			}
+			if start += 1 + next; parses(line[start:]) {
+				return start
+			}
+		}
+	}
+	return 0
+}
+
+// Damage records damage to the log's current file.
+func (l *Log) Damage(d Damage, effect table.Effect) {
+	l.Defect(table.Defect{
+		Origin: l.At(l.Session.EndedAt), Category: table.Framing, Kind: d.Kind, Effect: effect,
+		Offset: table.Maybe[int64]{Value: d.Offset, Known: d.InFrame}, Detail: d.Detail, Excerpt: Start(d.Text),
+	})
+}
+
+// Start copies enough of a record to make an excerpt of.
+func Start(text []byte) string { return string(text[:min(len(text), 1024)]) }

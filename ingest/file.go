@@ -1,0 +1,184 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+const headSize = 8 << 10
+
+var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
+
+// A File is an input file and its row of coverage.
+type File struct {
+	Path string
+	// Line is the line of the record being applied.
+	Line int64
+
+	unit       *Unit
+	row        table.File
+	handle     *os.File
+	headBuffer *[headSize]byte
+	head       []byte
+	text       io.Reader
+	lastDamage int64
+}
+
+// openRegular opens a file without waiting on a FIFO or a device, which it refuses.
+func openRegular(path string) (*os.File, int64, error) {
+	handle, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := handle.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, handle.Close())
+	}
+	return handle, info.Size(), nil
+}
+
+func (f *File) open() (err error) {
+	if f.handle, f.row.Bytes, err = openRegular(f.unit.Actual(f.Path)); err != nil {
+		return err
+	}
+	// The size at this moment bounds the read, so that a file that keeps growing has an end.
+	f.text = io.LimitReader(f.handle, f.row.Bytes)
+	f.headBuffer = heads.Get().(*[headSize]byte)
+	if err := f.readHead(); err != nil || len(f.head) == 0 || f.head[0] < 0xEF {
+		return err // no byte order mark begins lower, and the decoder would cost plain files a copy
+	}
+	f.text = transform.NewReader(io.NewSectionReader(f.handle, 0, f.row.Bytes), unicode.BOMOverride(transform.Nop))
+	return f.readHead()
+}
+
+func (f *File) readHead() error {
+	n, err := io.ReadFull(f.text, f.headBuffer[:])
+	f.head = f.headBuffer[:n]
+	f.text = io.MultiReader(bytes.NewReader(f.head), f.text)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return err
+}
+
+// ID is the file's id in the tables.
+func (f *File) ID() table.Ref { return f.row.ID }
+
+// Name is the last element of the path.
+func (f *File) Name() string { return filepath.Base(f.Path) }
+
+// Size is the file's size on disk.
+func (f *File) Size() int64 { return f.row.Bytes }
+
+// Head is the file's first bytes, until Close.
+func (f *File) Head() []byte { return f.head }
+
+// Records is the number of records that have parsed.
+func (f *File) Records() int64 { return f.row.Records }
+
+// Read reads the file's content, as UTF-8 if it has a byte order mark.
+func (f *File) Read(p []byte) (int, error) {
+	if f.text == nil {
+		return 0, io.EOF
+	}
+	return f.text.Read(p)
+}
+
+// Whole returns all of a small file. It returns nil, and coverage says why, if that fails.
+func (f *File) Whole() []byte {
+	defer f.Close()
+	if f.row.Bytes > MaxLine {
+		f.Refuse(errLineTooLong.Error())
+		return nil
+	}
+	content := bytes.NewBuffer(make([]byte, 0, f.row.Bytes+bytes.MinRead))
+	if _, err := content.ReadFrom(f); err != nil {
+		f.Refuse(Reason(err))
+		return nil
+	}
+	return content.Bytes()
+}
+
+// Document decodes a file that holds one JSON value, and reports whether it was valid.
+// If it was not, coverage says so, and what decode gathered is not to be trusted.
+func (f *File) Document(decode func(*jsonscan.Cursor)) bool {
+	c := jsonscan.On(f.Whole())
+	decode(c)
+	if f.Refused() {
+		return false
+	}
+	if err := c.End(); err != nil {
+		f.Refuse(fmt.Sprintf("not valid JSON: %v", err))
+		return false
+	}
+	f.Count()
+	return true
+}
+
+// Count counts a record that was not read by a Scanner.
+func (f *File) Count() { f.row.Records++ }
+
+// Unknown counts a record of a type that the reader does not know.
+func (f *File) Unknown() { f.row.Unknown++ }
+
+// Refuse gives the file up, and says why. A Scanner stops; what was read before still counts.
+func (f *File) Refuse(why string) {
+	if !f.Refused() {
+		f.row.Status, f.row.Note, f.row.Line = table.Unreadable, why, table.Ref(f.Line)
+	}
+}
+
+// Refused reports whether the file was given up.
+func (f *File) Refused() bool { return f.row.Status == table.Unreadable }
+
+// Blank says that an empty file is normal here, and no loss of coverage.
+func (f *File) Blank() {
+	if f.row.Records == 0 && f.row.Status == table.Whole {
+		f.row.Status = table.Empty
+	}
+}
+
+// MarkDamaged counts a record that could not be read, at Line.
+func (f *File) MarkDamaged(why string) {
+	f.row.Damaged++
+	f.lastDamage = f.Line
+	if f.row.Status == table.Whole {
+		f.row.Status, f.row.Note, f.row.Line = table.Partial, why, table.Ref(f.Line)
+	}
+}
+
+// AfterDamage reports whether a damaged line came shortly before the current one.
+func (f *File) AfterDamage() bool {
+	const reach = 25 // a response with parallel calls and their results spans about this many lines
+	return f.row.Damaged > 0 && f.Line-f.lastDamage <= reach
+}
+
+// Close frees the file early. Its row can still change.
+func (f *File) Close() {
+	if f.row.Status == table.Partial && f.row.Records == 0 {
+		f.row.Status = table.Unreadable
+	}
+	if f.handle == nil {
+		return
+	}
+	f.handle.Close()
+	heads.Put(f.headBuffer)
+	f.handle, f.head, f.text = nil, nil, nil
+	f.unit.options.Progress.Files.Add(1)
+	f.unit.options.Progress.Bytes.Add(f.row.Bytes)
+}

@@ -1,0 +1,75 @@
+// Package ingest finds the logs under some paths and reads them into Arrow batches.
+//
+// The walk visits each folder once. A Format claims entries by layout, or recognises a file by its
+// first bytes; either makes a Unit, which one worker reads. A reader records what the files say and what
+// it could not accept. It never stops at bad input, and never judges what happened: that is for the rules.
+package ingest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Format is one kind of log.
+type Format struct {
+	// Name is the value of the source column.
+	Name string
+	// Sought says what is looked for, in the message for a folder with no logs.
+	Sought string
+	// Homes lists the harness's usual places on this host. They need not exist.
+	Homes func() []string
+	// Claim picks units out of a folder by layout. The walk leaves claimed entries alone. Optional.
+	Claim func(Folder) []Claim
+	// Suffixes are the endings of the unclaimed names that are worth opening for Recognise.
+	// A file that the user names is opened whatever its name.
+	Suffixes []string
+	// Recognise decides by a file's first bytes, which may be few or damaged. Optional.
+	Recognise func(path string, head []byte) bool
+	// Companions lists the endings of other names that Read opens, so that they are taken out of archives.
+	Companions []string
+	// Read reads a unit.
+	Read func(*Unit)
+}
+
+// A Folder is a directory's listing, sorted by name.
+type Folder struct {
+	Path    string
+	Entries []fs.DirEntry
+}
+
+// Has reports whether the folder has an entry of that name.
+func (f Folder) Has(name string) bool {
+	_, found := slices.BinarySearchFunc(f.Entries, name, func(entry fs.DirEntry, name string) int {
+		return strings.Compare(entry.Name(), name)
+	})
+	return found
+}
+
+// A Claim names the entries of a folder that are read together.
+type Claim struct {
+	// Main gives the unit its Path. "." is the folder itself.
+	Main string
+	// Others are the files and subfolders that go with it.
+	Others []string
+}
+
+// Home joins path to the folder that an environment variable names, or else to fallback under the user's home.
+// With no home to be found it returns "", which is nowhere.
+func Home(variable, fallback string, path ...string) string {
+	root := os.Getenv(variable)
+	if root == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ""
+		}
+		root = filepath.Join(home, fallback)
+	}
+	return filepath.Join(append([]string{root}, path...)...)
+}
+
+func hasSuffix(name string, suffixes []string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}

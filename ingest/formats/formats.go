@@ -1,0 +1,12 @@
+// Package formats lists the formats that inquest reads.
+package formats
+
+import (
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/claudecode"
+)
+
+// All is in the order in which formats are asked to recognise a file, the least particular last.
+var All = []*ingest.Format{
+	claudecode.Format,
+}

@@ -1,0 +1,24 @@
+package ingest
+
+import "fmt"
+
+// The limits past which input is refused. They lie well above what harnesses write.
+const (
+	// MaxLine bounds a line, a JSON document and a decoded frame.
+	MaxLine = 256 << 20
+	// Compressed input may grow to freeExpansion, or to maxExpansion times its size if that is more.
+	freeExpansion = 512 << 20
+	maxExpansion  = 200
+
+	maxArchiveEntries = 2_000_000
+	maxArchiveNesting = 3
+	// maxDamageRows bounds the defects of one file. Further damage is only counted.
+	maxDamageRows = 10_000
+)
+
+var (
+	errLineTooLong = fmt.Errorf("a record is longer than the limit of %d MB", MaxLine>>20)
+	errExpansion   = fmt.Errorf("it expands past the limit of %d MB and %d times its size", freeExpansion>>20, maxExpansion)
+)
+
+func expansionLimit(size int64) int64 { return max(freeExpansion, size*maxExpansion) }

@@ -1,0 +1,89 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A Root is a file, folder or archive to read, and the host that it came from.
+type Root struct{ Host, Path string }
+
+// Options say what to read.
+type Options struct {
+	Roots   []Root
+	Formats []*Format
+	// Sources limits the read to the formats of these names. Empty means all.
+	Sources []string
+	// SpendOnly lets readers pass over whatever has no bearing on tokens and cost.
+	SpendOnly bool
+	// Workers is the number of units read at once. 0 means one for each core.
+	Workers int
+	// Scratch is a private folder, which the caller removes, for archive entries and database copies.
+	Scratch string
+	// Overlay maps a path to another file that is read in its place.
+	Overlay map[string]string
+	// Progress, if set, counts what has been read.
+	Progress *Progress
+}
+
+// Progress can be watched from another goroutine.
+type Progress struct{ Files, Bytes atomic.Int64 }
+
+// Read reads everything under the roots. Each worker writes to a sink of its own.
+// Trouble with an input lands in the tables; only a missing root, a failing sink or ctx is an error.
+func Read(ctx context.Context, options Options, newSink func() table.Sink) error {
+	for _, root := range options.Roots {
+		if _, err := os.Stat(root.Path); err != nil {
+			return fmt.Errorf("%s: %s", root.Path, Reason(err))
+		}
+	}
+	if options.Progress == nil {
+		options.Progress = new(Progress)
+	}
+	if options.Workers <= 0 {
+		options.Workers = runtime.GOMAXPROCS(0)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	units := make(chan *Unit, 1024)
+	group.Go(func() error {
+		defer close(units)
+		return newWalker(ctx, &options, units).walkRoots()
+	})
+	for range options.Workers {
+		group.Go(func() error {
+			rows := table.NewWriter(newSink())
+			for unit := range units {
+				if ctx.Err() != nil || rows.Err() != nil {
+					break
+				}
+				unit.read(rows)
+			}
+			if err := rows.Close(); err != nil {
+				return err
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+func (o *Options) wants(format *Format) bool {
+	return len(o.Sources) == 0 || slices.Contains(o.Sources, format.Name)
+}
+
+// Reason is an error's text without the operation and path that the os package puts before it.
+func Reason(err error) string {
+	if pathError, ok := errors.AsType[*os.PathError](err); ok {
+		return pathError.Err.Error()
+	}
+	return err.Error()
+}

@@ -1,0 +1,215 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/go-faster/jx"
+
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// A file of this size is decoded on all cores, so that one huge session does not leave them idle.
+const parallelFrom = 8 << 20
+
+// A Scanner reads JSON lines into records of type R. One value serves all files of a format.
+type Scanner[R any] struct {
+	// Decode fills record from one line. The record is a used one, and may keep slices of the line.
+	// Lines are decoded concurrently, so Decode touches nothing else.
+	Decode func(c *jsonscan.Cursor, record *R)
+	// Opening is how the format's records begin. It finds a record that was glued to a torn one. Optional.
+	Opening []string
+	// Spends reports whether a line can bear on spend. When only that is wanted, other lines are
+	// counted without being decoded. Optional.
+	Spends func(line []byte) bool
+
+	batches sync.Pool
+}
+
+// A Line is the text of a record, valid during the call that it is passed to.
+type Line struct {
+	Text []byte
+	// End is the offset in the stream just past the line.
+	End int64
+}
+
+type entry[R any] struct {
+	record  R
+	line    Line
+	number  int64 // within the batch, from 1
+	damaged []byte
+	unended bool
+	parsed  bool
+	passed  bool
+}
+
+type batch[R any] struct {
+	chunk   []byte
+	err     error
+	entries []entry[R]
+	lines   int64
+	cursor  jsonscan.Cursor
+	decoded chan struct{}
+}
+
+// A Handler receives, in order, the records of a stream and the damage between them.
+type Handler[R any] struct {
+	Record func(record *R, line Line)
+	Damage func(Damage)
+	// Needs reports whether the next line must be decoded even though it spends nothing. Optional.
+	Needs func() bool
+}
+
+// Scan reads stream, which is file or its decompressed content, to its end or until the file is refused.
+func (s *Scanner[R]) Scan(file *File, stream io.Reader, handler Handler[R]) {
+	defer file.Close()
+	chunks := &chunker{stream: stream, budget: expansionLimit(file.Size()), size: file.Size()}
+	skim := file.unit.SpendOnly() && s.Spends != nil
+	var offset int64
+	apply := func(b *batch[R]) bool {
+		more := s.apply(b, file, offset, handler) && file.unit.ctx.Err() == nil
+		offset += int64(len(b.chunk))
+		if cap(b.chunk) <= 16*chunkSize {
+			s.batches.Put(b)
+		}
+		return more
+	}
+	if file.Size() >= parallelFrom && file.unit.options.Workers > 1 {
+		s.inParallel(chunks, skim, file.unit.options.Workers, apply)
+		return
+	}
+	for more := true; more; {
+		b := s.fill(chunks)
+		s.decode(b, skim)
+		more = apply(b)
+	}
+}
+
+func (s *Scanner[R]) inParallel(chunks *chunker, skim bool, workers int, apply func(*batch[R]) bool) {
+	ahead, stop := make(chan *batch[R], workers), make(chan struct{})
+	go func() {
+		defer close(ahead)
+		for last := false; !last; {
+			b := s.fill(chunks)
+			last, b.decoded = endsStream(b.err), make(chan struct{})
+			decoded, huge := b.decoded, len(b.chunk) > parallelFrom
+			go func() {
+				s.decode(b, skim)
+				close(decoded)
+			}()
+			select {
+			case ahead <- b:
+			case <-stop:
+				return
+			}
+			if huge {
+				<-decoded // or several such lines would be in memory at once
+			}
+		}
+	}()
+	for b := range ahead {
+		<-b.decoded
+		if !apply(b) {
+			break
+		}
+	}
+	close(stop)
+	for range ahead { // the file must not be closed under the goroutine that reads it
+	}
+}
+
+func (s *Scanner[R]) fill(chunks *chunker) *batch[R] {
+	b, ok := s.batches.Get().(*batch[R])
+	if !ok {
+		b = new(batch[R])
+	}
+	b.chunk, b.err = chunks.next(b.chunk)
+	return b
+}
+
+func (s *Scanner[R]) decode(b *batch[R], skim bool) {
+	b.entries, b.lines = b.entries[:0], 0
+	var end int64
+	for raw := range bytes.Lines(b.chunk) {
+		b.lines++
+		end += int64(len(raw))
+		text := bytes.TrimSpace(raw)
+		if len(text) == 0 {
+			continue
+		}
+		if len(b.entries) == cap(b.entries) {
+			b.entries = append(b.entries, entry[R]{})
+		} else {
+			b.entries = b.entries[:len(b.entries)+1]
+		}
+		e := &b.entries[len(b.entries)-1]
+		e.line, e.number, e.unended = Line{text, end}, b.lines, raw[len(raw)-1] != '\n'
+		e.passed = skim && text[0] == '{' && text[len(text)-1] == '}' && !s.Spends(text)
+		if !e.passed {
+			s.decodeEntry(&b.cursor, e)
+		}
+	}
+}
+
+// decodeEntry decodes a line or, failing that, a whole record at its end: after a crash
+// the next write lands on the same line as the torn one.
+func (s *Scanner[R]) decodeEntry(c *jsonscan.Cursor, e *entry[R]) {
+	parses := func(text []byte) bool {
+		c.Reset(text)
+		if !c.Is(jx.Object) || text[len(text)-1] != '}' {
+			return false
+		}
+		s.Decode(c, &e.record)
+		return c.End() == nil
+	}
+	text := e.line.Text
+	e.damaged, e.passed = nil, false
+	if e.parsed = parses(text); e.parsed {
+		return
+	}
+	e.damaged = text
+	if start := GluedRecord(text, s.Opening, parses); start > 0 {
+		e.parsed, e.damaged, e.line.Text = true, text[:start], text[start:]
+	}
+}
+
+// apply hands a batch over, and reports whether there is more to read.
+func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handler[R]) bool {
+	first := file.Line
+	gap, isGap := errors.AsType[*Gap](b.err)
+	for i := range b.entries {
+		e := &b.entries[i]
+		if file.Refused() {
+			return false
+		}
+		file.Line = first + e.number
+		if e.passed && handler.Needs != nil && handler.Needs() {
+			s.decodeEntry(&b.cursor, e)
+		}
+		if e.passed {
+			file.Count()
+			continue
+		}
+		if e.damaged != nil && !(e.unended && isGap && !gap.Harmless) { // else the gap is the damage
+			file.damage(lineDamage(e.damaged, e.unended && !e.parsed, e.parsed), handler.Damage)
+		}
+		if e.parsed {
+			file.Count()
+			e.line.End += offset
+			handler.Record(&e.record, e.line)
+		}
+	}
+	file.Line = first + b.lines
+	switch {
+	case isGap:
+		file.Line++
+		file.damage(Damage{Gap: *gap, InFrame: true}, handler.Damage)
+		file.Line--
+	case b.err != nil && !errors.Is(b.err, io.EOF):
+		file.Line++
+		file.Refuse(Reason(b.err))
+	}
+	return !endsStream(b.err) && !file.Refused()
+}

@@ -1,0 +1,138 @@
+package table
+
+// The tables that say what happened. Rows that share a row_key are copies of one thing, and count once.
+var (
+	Events  = declare[Event]("raw_events", "Boundaries of turns and steps, spawns, settles and other moments.")
+	Calls   = declare[Call]("raw_tool_calls", "Tool calls, without their input.")
+	Results = declare[Result]("raw_tool_results", "Tool results. Only a failure keeps an excerpt.")
+	Usages  = declare[Usage]("raw_usage", "Tokens spent: one row for each model response, or for each settled child.")
+	Meters  = declare[Meter]("raw_meters", "What a harness claims that it spent. A cross-check, never added to usage.")
+)
+
+// An Event is a moment in a log. What its columns hold depends on its kind.
+type Event struct {
+	Origin
+	Key       Ref          `col:"row_key" doc:"the same in every copy"`
+	Kind      EventKind    `col:"kind" doc:"see the table of event kinds"`
+	State     string       `col:"state" doc:"how it went"`
+	Turn      Maybe[int64] `col:"turn" doc:"the turn that the record names"`
+	Step      Maybe[int64] `col:"step" doc:"the step that the record names"`
+	OpenTurn  Maybe[int64] `col:"open_turn" doc:"the turn of the step that was open before the record"`
+	OpenStep  Maybe[int64] `col:"open_step" doc:"the step that was open before the record"`
+	Ref       string       `col:"ref" doc:"the id of what the event is about"`
+	Target    string       `col:"target" doc:"the id of the other party"`
+	Amount    Maybe[int64] `col:"amount" doc:"a count"`
+	Status    Ref          `col:"status" doc:"the HTTP status of a failure"`
+	Cause     string       `col:"cause" doc:"the class of a failure: transient, denied, history (it names a fault in the log), rejected or other"`
+	Excerpt   string       `col:"excerpt" doc:"the start of its text"`
+	Signature string       `col:"signature" doc:"that text without ids, numbers and paths"`
+}
+
+// EventKind names a kind of event.
+type EventKind string
+
+// EventKinds documents each kind, in the order of their declaration.
+var EventKinds [][2]string
+
+func eventKind(name, doc string) EventKind {
+	EventKinds = append(EventKinds, [2]string{name, doc})
+	return EventKind(name)
+}
+
+// The kinds of event.
+var (
+	TurnEnd = eventKind("turn_end",
+		"A turn ended. state: completed, error, aborted, interrupted, or open at the end of the log. amount: responses in it.")
+	StepStart   = eventKind("step_start", "A step began. state is `uncertain` after damage or a jump in seq, here and on the next two kinds.")
+	StepEnd     = eventKind("step_end", "A step ended. state is `tolerated` where the harness does not check steps.")
+	Message     = eventKind("message", "The model's message in a step. state: empty, or rewind if it withdraws others.")
+	APIError    = eventKind("api_error", "A model request failed. state: recovered if a retry succeeded, else failed.")
+	Compaction  = eventKind("compaction", "History was compacted. state: done or failed.")
+	Approval    = eventKind("approval", "An approval was asked for. ref: its id. state: the decision, or NULL. target: the tool.")
+	SplicedCall = eventKind("spliced_call",
+		"A tool call in a message that is not the model's. ref: the call. target: the sender. state: delivered, queued or hidden.")
+	Task               = eventKind("task", "The last state of a team task. ref: the task. target: its member's session.")
+	Spawn              = eventKind("spawn", "A child was spawned. ref: the child. target: its parent. state: its runtime. amount: its depth. excerpt: its label.")
+	Settle             = eventKind("settle", "A child ended. ref: the child. state: done, down or cancelled. amount: its tokens.")
+	Teardown           = eventKind("teardown", "The last word on a sandbox's teardown. ref: its node. state: confirmed, pending or unconfirmed.")
+	CoordinationDenied = eventKind("coordination_denied",
+		"The coordination endpoint answered 401. state: tool (a result shows it), runtime (the journal does) or said (the agent wrote so).")
+)
+
+// A Call is a tool call.
+type Call struct {
+	Origin
+	Key          Ref    `col:"row_key" doc:"the same in every copy"`
+	ID           string `col:"call_id" doc:"the harness's own id"`
+	Tool         string `col:"tool" doc:"the tool's name"`
+	Ordinal      Ref    `col:"ordinal" doc:"its place among the calls of the log, from 1"`
+	InputHash    Ref    `col:"input_hash" doc:"equal for calls of one tool with the same input"`
+	Intent       Intent `col:"intent" doc:"escalation, wait, coordination, json-rpc (built by hand) or output-check"`
+	NeverStarted bool   `col:"never_started" doc:"the model asked for it, but the harness did not run it; not counted as a call"`
+	IfUnanswered Effect `col:"if_unanswered" doc:"the effect if it has no result; NULL where none is expected"`
+}
+
+// Intent is what a call is for, where a rule needs to know.
+type Intent string
+
+// The intents of a call.
+const (
+	Escalation   Intent = "escalation"
+	Wait         Intent = "wait"
+	Coordination Intent = "coordination"
+	JSONRPC      Intent = "json-rpc"
+	OutputCheck  Intent = "output-check"
+)
+
+// A Result answers a call.
+type Result struct {
+	Origin
+	Key       Ref     `col:"row_key" doc:"the same in every copy"`
+	CallID    string  `col:"call_id" doc:"the call that it names"`
+	Ordinal   Ref     `col:"ordinal" doc:"the ordinal of the latest earlier call with that id; NULL if there is none"`
+	Tool      string  `col:"tool" doc:"that call's tool, for a failure"`
+	Intent    Intent  `col:"intent" doc:"that call's intent"`
+	IsError   bool    `col:"is_error" doc:"the call failed, was refused or was interrupted"`
+	Restated  bool    `col:"restated" doc:"it lies in a stretch of the log that was written twice"`
+	Refusal   Refusal `col:"refusal" doc:"why permission was refused: not-wider, bad-justification, bad-request, policy, no-approver or person"`
+	Excerpt   string  `col:"excerpt" doc:"the start of a failure's text"`
+	Signature string  `col:"signature" doc:"that text without ids, numbers and paths"`
+	ErrorHash Ref     `col:"error_hash" doc:"equal for failures of one tool whose text differs only in numbers"`
+}
+
+// Refusal says why a call was not permitted.
+type Refusal string
+
+// The causes of a refusal.
+const (
+	NotWider         Refusal = "not-wider"
+	BadJustification Refusal = "bad-justification"
+	BadRequest       Refusal = "bad-request"
+	ByPolicy         Refusal = "policy"
+	NoApprover       Refusal = "no-approver"
+	ByPerson         Refusal = "person"
+)
+
+// A Usage is one payment.
+type Usage struct {
+	Origin
+	Key   Ref    `col:"row_key" doc:"the same in every copy"`
+	Model string `col:"model" doc:"the model that was billed"`
+	Tokens
+	CacheWriteHour int64          `col:"cache_write_1h" doc:"the part of cache_write that was kept for an hour, at a higher price"`
+	RecordedUSD    Maybe[float64] `col:"recorded_usd" doc:"the cost that the log gives; 0 where another row holds it"`
+	ListedUSD      Maybe[float64] `col:"listed_usd" doc:"the part of that which the log calls an estimate"`
+	IsFloor        bool           `col:"is_floor" doc:"the log says that more was spent than it recorded"`
+	Ordinal        Ref            `col:"ordinal" doc:"the latest tool call up to and including this response"`
+}
+
+// A Meter is a harness's own total for a log, its subagents and its iterations.
+type Meter struct {
+	Origin
+	Name string `col:"name" doc:"which meter"`
+	Tokens
+	CostUSD      Maybe[float64] `col:"cost_usd" doc:"the cost that it claims"`
+	OwnOnly      bool           `col:"own_only" doc:"by design it leaves subagents out"`
+	Unlogged     int64          `col:"unlogged" doc:"tokens by which it may rightly exceed the transcripts, for requests that they do not record"`
+	MissedByKill bool           `col:"missed_by_kill" doc:"a process was killed before it could add its share"`
+}

@@ -1,0 +1,149 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
+)
+
+// A Unit is the files that one call of a Format's Read is given. The files and logs that the reader
+// opens through it are closed, and their rows written, when Read returns.
+type Unit struct {
+	// Path is the main file, or the folder of a run.
+	Path string
+	// Others are the other entries of the claim, by name.
+	Others []string
+
+	format  *Format
+	place   place
+	options *Options
+	ctx     context.Context
+	named   bool   // the user gave this very path
+	trouble string // why the walk could not go on here
+
+	rows  *table.Writer
+	files []*File
+	logs  []*Log
+	// sniffed is the main file, kept open since it was recognised.
+	sniffed *File
+}
+
+// SpendOnly reports whether only sessions, runs and usage are wanted.
+func (u *Unit) SpendOnly() bool { return u.options.SpendOnly }
+
+// Archived reports whether the unit came out of an archive, so that nothing around it is this machine's.
+func (u *Unit) Archived() bool { return u.place.archive != nil }
+
+// Scratch is a private folder for temporary copies.
+func (u *Unit) Scratch() string { return u.options.Scratch }
+
+// Context ends when the read is given up.
+func (u *Unit) Context() context.Context { return u.ctx }
+
+// Rows is the writer for rows that no method of Log adds.
+func (u *Unit) Rows() *table.Writer { return u.rows }
+
+// Actual returns the file to open for path: itself, or what the overlay puts in its place.
+func (u *Unit) Actual(path string) string {
+	if other, ok := u.options.Overlay[path]; ok {
+		return other
+	}
+	return path
+}
+
+// Companion is the role of a file that only adds to a log.
+const Companion = "companion"
+
+// Open opens a file and enters it in coverage under role. If it cannot be read it has no records,
+// and coverage says why.
+func (u *Unit) Open(path, role string) *File {
+	f := u.sniffed
+	if f == nil || f.Path != path {
+		f = u.Note(path, role, table.Whole, "")
+		if err := f.open(); err != nil {
+			f.Refuse(Reason(err))
+		}
+		return f
+	}
+	u.sniffed, f.row.Role = nil, role
+	return f
+}
+
+// OpenIfThere opens a companion file, or returns nil if there is none.
+func (u *Unit) OpenIfThere(path string) *File {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return u.Open(path, Companion)
+}
+
+// Note enters a path in coverage without reading it.
+func (u *Unit) Note(path, role string, status table.Status, note string) *File {
+	f := &File{Path: path, unit: u, row: table.File{
+		ID:       u.id().And([]byte(strings.TrimPrefix(path, u.Path))),
+		Unit:     u.id(),
+		Host:     u.place.host,
+		Path:     table.Path(u.place.shown(path)),
+		Role:     role,
+		Status:   status,
+		Note:     note,
+		Archived: u.Archived(),
+	}}
+	u.files = append(u.files, f)
+	return f
+}
+
+func (u *Unit) id() table.Ref { return table.Key(u.place.host, u.place.real) }
+
+func (u *Unit) read(rows *table.Writer) {
+	u.rows = rows
+	switch {
+	case u.trouble != "":
+		u.Note(u.Path, "path", table.Unreadable, u.trouble)
+	case u.format != nil || u.recognise():
+		u.format.Read(u)
+	}
+	for _, log := range u.logs {
+		log.Close()
+	}
+	for _, f := range u.files {
+		f.Close()
+		if u.format != nil {
+			f.row.Source = u.format.Name
+		}
+		f.row.Note = excerpt.Of(f.row.Note)
+		table.Files.Add(rows, &f.row)
+	}
+}
+
+// recognise finds the format of an unclaimed file, and reports whether it is to be read.
+func (u *Unit) recognise() bool {
+	f := u.Open(u.Path, "file")
+	for _, format := range u.options.Formats {
+		if format.Recognise != nil && (u.named || hasSuffix(u.Path, format.Suffixes)) && format.Recognise(u.Path, f.head) {
+			if !u.options.wants(format) {
+				u.forget(f)
+				return false
+			}
+			u.format, u.sniffed = format, f
+			return true
+		}
+	}
+	switch {
+	case !u.named && !strings.Contains(f.Name(), ".jsonl"):
+		u.forget(f) // other programs' logs and databases are everywhere, and are no loss
+	case f.row.Status == table.Whole:
+		f.row.Status, f.row.Note = table.Foreign, "not in a format that inquest reads"
+	}
+	return false
+}
+
+func (u *Unit) forget(only *File) {
+	only.Close()
+	u.files = nil
+}

@@ -1,0 +1,163 @@
+package ingest
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// neverLogs are folders that hold no agent's logs, but can hold most of a home's files.
+var neverLogs = []string{"node_modules", ".git", "__pycache__", "site-packages"}
+
+type walker struct {
+	ctx      context.Context
+	options  *Options
+	units    chan<- *Unit
+	suffixes []string
+	// seen holds the real paths of each host, so that links and overlapping roots are read once.
+	seen map[table.Ref]bool
+}
+
+// A place is a path with what is known of how the walk got there.
+type place struct {
+	host    string
+	path    string
+	real    string
+	archive *archive
+}
+
+func (p place) join(name string) place {
+	p.path, p.real = filepath.Join(p.path, name), filepath.Join(p.real, name)
+	return p
+}
+
+// resolved follows the links in the path.
+func (p place) resolved() place {
+	if absolute, err := filepath.Abs(p.path); err == nil {
+		p.real = absolute
+	}
+	if target, err := filepath.EvalSymlinks(p.real); err == nil {
+		p.real = target
+	}
+	return p
+}
+
+func newWalker(ctx context.Context, options *Options, units chan<- *Unit) *walker {
+	w := &walker{ctx: ctx, options: options, units: units, seen: map[table.Ref]bool{}}
+	for _, format := range options.Formats {
+		w.suffixes = append(w.suffixes, format.Suffixes...)
+	}
+	return w
+}
+
+func (w *walker) walkRoots() error {
+	for _, root := range w.options.Roots {
+		at := place{host: root.Host, path: filepath.Clean(root.Path)}.resolved()
+		if info, err := os.Stat(at.path); err == nil && info.IsDir() {
+			w.folder(at)
+		} else {
+			w.namedFile(at)
+		}
+	}
+	return w.ctx.Err()
+}
+
+func (w *walker) firstVisit(at place, as string) bool {
+	key := table.Key(at.host, at.real, as)
+	first := !w.seen[key]
+	w.seen[key] = true
+	return first && w.ctx.Err() == nil
+}
+
+func (w *walker) send(at place, unit *Unit) {
+	if unit.format != nil && !w.options.wants(unit.format) || !w.firstVisit(at, "unit") {
+		return
+	}
+	unit.Path, unit.place, unit.options, unit.ctx = at.path, at, w.options, w.ctx
+	select {
+	case w.units <- unit:
+	case <-w.ctx.Done():
+	}
+}
+
+func (w *walker) sendClaim(folder place, format *Format, claim Claim) {
+	w.send(folder.join(claim.Main), &Unit{format: format, Others: claim.Others})
+}
+
+// namedFile reads a file that the user named, together with what its layout says belongs to it.
+func (w *walker) namedFile(at place) {
+	parent, name := place{host: at.host, path: filepath.Dir(at.path)}.resolved(), filepath.Base(at.path)
+	entries, _ := os.ReadDir(parent.path) // without a listing, the file's content decides
+	for _, format := range w.options.Formats {
+		for _, claim := range format.claims(Folder{parent.path, entries}) {
+			if claim.Main == name || slices.Contains(claim.Others, name) {
+				w.sendClaim(parent, format, claim)
+				return
+			}
+		}
+	}
+	if isArchive(name) {
+		w.archive(at)
+		return
+	}
+	w.send(at, &Unit{named: true})
+}
+
+func (f *Format) claims(folder Folder) []Claim {
+	if f.Claim == nil {
+		return nil
+	}
+	return f.Claim(folder)
+}
+
+func (w *walker) folder(at place) {
+	if !w.firstVisit(at, "folder") {
+		return
+	}
+	entries, err := os.ReadDir(at.path)
+	if err != nil {
+		w.send(at, &Unit{trouble: "cannot list the folder: " + Reason(err)})
+	}
+	claimed := map[string]bool{}
+	for _, format := range w.options.Formats {
+		for _, claim := range format.claims(Folder{at.path, entries}) {
+			claimed[claim.Main] = true
+			for _, name := range claim.Others {
+				claimed[name] = true
+			}
+			w.sendClaim(at, format, claim)
+		}
+	}
+	for _, entry := range entries {
+		if !claimed[entry.Name()] {
+			w.entry(at, entry)
+		}
+	}
+}
+
+func (w *walker) entry(folder place, entry fs.DirEntry) {
+	name, kind := entry.Name(), entry.Type()
+	candidate := hasSuffix(name, w.suffixes)
+	if kind.IsRegular() && !candidate && !isArchive(name) || slices.Contains(neverLogs, name) {
+		return
+	}
+	at := folder.join(name)
+	if kind&fs.ModeSymlink != 0 {
+		at = at.resolved()
+		if info, err := os.Stat(at.path); err == nil {
+			kind = info.Mode().Type()
+		}
+	}
+	switch {
+	case kind.IsDir():
+		w.folder(at)
+	case isArchive(name):
+		w.archive(at)
+	case candidate:
+		w.send(at, &Unit{})
+	}
+}

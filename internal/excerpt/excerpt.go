@@ -1,0 +1,75 @@
+// Package excerpt makes log text safe to keep and to show: short, on one line, without secrets or terminal escapes.
+package excerpt
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxLength = 240
+	// lookahead bounds the text that is searched for secrets; the rest cannot reach the excerpt.
+	lookahead = 4 * maxLength
+)
+
+// terminalEscape matches CSI and OSC sequences, whose parameters would be litter without their ESC.
+var terminalEscape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,512}(?:\x07|\x1b\\))`)
+
+// Of returns the start of text, redacted and printable.
+func Of(text string) string { return OfLength(text, maxLength) }
+
+// OfLength is Of with a limit in bytes of the caller's choice.
+func OfLength(text string, limit int) string {
+	if window := max(lookahead, 2*limit); len(text) > window {
+		text = text[:window]
+		// A secret cut in two might no longer be recognised, so the last word goes whole.
+		if end := strings.LastIndexAny(text, " \n\t\","); end > 0 {
+			text = text[:end]
+		}
+		text += "…"
+	}
+	return Cut(strings.TrimSpace(Redact(Printable(text))), limit)
+}
+
+// Cut shortens text to about limit bytes, between characters, and marks the cut.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+// Printable returns text as valid UTF-8 on one line, with no control or direction-changing characters.
+func Printable(text string) string {
+	if plain(text) {
+		return text
+	}
+	if strings.Contains(text, "\x1b") {
+		text = terminalEscape.ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r >= ' ' && r <= '~':
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func plain(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,57 @@
+package excerpt
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A secret is one kind of credential. Its pattern runs only on text that holds one of its
+// lower-case hints, since most excerpts hold none. Group 1 is kept; the rest of the match is masked.
+type secret struct {
+	hints   []string
+	pattern func() *regexp.Regexp
+	suffix  string
+}
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+const (
+	assignment = `\\*["']?\s*[:=]\s*`
+	// value is quoted, perhaps inside a JSON string, or runs to the next delimiter.
+	value = `(?:\\*"[^"\\]+|'[^']+|[^\s"'\\&,;]+)`
+)
+
+var secrets = []secret{
+	{hints: []string{"private key"},
+		pattern: lazily(`(?s)()-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z ]*-----|$)`)},
+	{hints: []string{"://"}, pattern: lazily(`(://)[^\s/"']+@`), suffix: "@"},
+	{hints: []string{"bearer"}, pattern: lazily(`(?i)(bearer\s+)[\w.~+/=-]{8,}`)},
+	{hints: []string{"authorization", "cookie"},
+		pattern: lazily(`(?i)((?:authorization|cookie)` + assignment + `\\*["']?(?:(?:basic|bearer|token|digest)\s+)?)[^\s"'\\]+`)},
+	{hints: []string{"key", "token", "secret", "passw", "pwd", "credential", "sig"},
+		pattern: lazily(`(?i)((?:(?:api|access|private|secret|auth|account|[?&_])[_-]?key|token|secret|passw(?:or)?d|_pwd|credentials?|[?&-]sig(?:nature)?)` +
+			assignment + `)` + value)},
+	{hints: []string{"--"}, pattern: lazily(`(?i)(--(?:[a-z]+-)*(?:password|token|secret|api-key)\s+)` + value)},
+	{hints: []string{"-u ", "--user "}, pattern: lazily(`(\s(?:-u|--user) +["']?[^\s:]+:)[^\s"'\\]+`)},
+	{hints: []string{"sk-", "k_live_", "k_test_"}, pattern: lazily(`(^|[^A-Za-z]|\\[nrt])(?:sk-|[sr]k_(?:live|test)_)[\w-]{12,}`)},
+	{hints: []string{"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "xox", "npm_", "hf_"},
+		pattern: lazily(`()(?:(?:gh[posur]_|github_pat_|glpat-|xox[a-z]-)[\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{30,})`)},
+	{hints: []string{"akia", "asia", "aiza", "ya29."}, pattern: lazily(`()(?:A[KS]IA[0-9A-Z]{16}|(?:AIza|ya29\.)[\w-]{20,})`)},
+	{hints: []string{"eyj"}, pattern: lazily(`()eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
+	{hints: []string{"hooks.slack.com"}, pattern: lazily(`(hooks\.slack\.com/services/)[\w/]+`)},
+}
+
+// Redact masks bearer tokens, API keys, passwords, URL credentials and private keys.
+func Redact(text string) string {
+	lower := strings.ToLower(text)
+	for _, s := range secrets {
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = s.pattern().ReplaceAllString(text, "${1}[redacted]"+s.suffix)
+		}
+	}
+	return text
+}

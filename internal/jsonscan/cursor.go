@@ -1,0 +1,192 @@
+// Package jsonscan picks fields out of JSON in one validating pass, on top of jx.
+//
+// Log formats drift, so a value of an unexpected type reads as the zero value. Only bad syntax is an error.
+package jsonscan
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/go-faster/jx"
+)
+
+var errTrailing = errors.New("text after the end of the value")
+
+// A Cursor stands before one JSON value. Each reading method consumes that value, and a loop skips
+// the values that its body leaves unread. Returned slices may point into the input.
+type Cursor struct {
+	decoder jx.Decoder
+	err     error
+	unread  bool
+}
+
+// On returns a cursor before data.
+func On(data []byte) *Cursor {
+	c := new(Cursor)
+	c.Reset(data)
+	return c
+}
+
+// Reset puts the cursor before data.
+func (c *Cursor) Reset(data []byte) {
+	c.decoder.ResetBytes(data)
+	c.err, c.unread = nil, true
+}
+
+// End consumes what is left and reports whether the input was exactly one valid value.
+func (c *Cursor) End() error {
+	c.skip()
+	if c.err == nil && c.decoder.Skip() != io.EOF { //nolint:errorlint // a wrapped EOF is a cut value
+		return errTrailing
+	}
+	return c.err
+}
+
+func (c *Cursor) skip() {
+	if c.unread && c.err == nil {
+		c.err = c.decoder.Skip()
+	}
+	c.unread = false
+}
+
+// Is reports whether the value is of the given type, without consuming it.
+func (c *Cursor) Is(kind jx.Type) bool {
+	return c.unread && c.err == nil && c.decoder.Next() == kind
+}
+
+// take claims the value if it is of the given type, and skips it otherwise.
+func (c *Cursor) take(kind jx.Type) bool {
+	if !c.Is(kind) {
+		c.skip()
+		return false
+	}
+	c.unread = false
+	return true
+}
+
+// Fields ranges over the keys of an object, leaving the cursor before each value.
+func (c *Cursor) Fields(yield func(key []byte) bool) {
+	if !c.take(jx.Object) {
+		return
+	}
+	fields, err := c.decoder.ObjIter()
+	c.err = err
+	for wanted := true; c.err == nil; c.skip() {
+		if !fields.Next() {
+			c.err = fields.Err()
+			return
+		}
+		c.unread = true
+		wanted = wanted && yield(fields.Key())
+	}
+}
+
+// Elements ranges over the indexes of an array, leaving the cursor before each element.
+func (c *Cursor) Elements(yield func(index int) bool) {
+	if !c.take(jx.Array) {
+		return
+	}
+	elements, err := c.decoder.ArrIter()
+	c.err = err
+	for index, wanted := 0, true; c.err == nil; index++ {
+		if !elements.Next() {
+			c.err = elements.Err()
+			return
+		}
+		c.unread = true
+		wanted = wanted && yield(index)
+		c.skip()
+	}
+}
+
+// Bytes reads a string without copying it, unless it has escapes.
+func (c *Cursor) Bytes() (text []byte) {
+	if c.take(jx.String) {
+		text, c.err = c.decoder.StrBytes()
+	}
+	return text
+}
+
+// Text reads a string.
+func (c *Cursor) Text() string { return string(c.Bytes()) }
+
+// Bool reads a boolean.
+func (c *Cursor) Bool() (value bool) {
+	if c.take(jx.Bool) {
+		value, c.err = c.decoder.Bool()
+	}
+	return value
+}
+
+// IsFalse reads a flag whose absence means true.
+func (c *Cursor) IsFalse() bool { return c.Is(jx.Bool) && !c.Bool() }
+
+// Raw reads any value and returns its source text.
+func (c *Cursor) Raw() (raw []byte) {
+	if c.unread && c.err == nil {
+		c.decoder.Next() // steps over white space
+		raw, c.err = c.decoder.Raw()
+	}
+	c.unread = false
+	return raw
+}
+
+// Float reads a number. One too large for a float64 reads as 0.
+func (c *Cursor) Float() float64 {
+	if !c.Is(jx.Number) {
+		c.skip()
+		return 0
+	}
+	value, err := strconv.ParseFloat(string(c.Raw()), 64)
+	if err != nil {
+		return 0
+	}
+	return value
+}
+
+// Int reads a number as an integer. One beyond JavaScript's exact integers reads as 0.
+func (c *Cursor) Int() int64 {
+	if !c.Is(jx.Number) {
+		c.skip()
+		return 0
+	}
+	raw := c.Raw()
+	if len(raw) < 16 {
+		if value, err := strconv.Atoi(string(raw)); err == nil {
+			return int64(value)
+		}
+	}
+	value, err := strconv.ParseFloat(string(raw), 64)
+	if err != nil || math.Abs(value) > 1<<53 {
+		return 0
+	}
+	return int64(value)
+}
+
+// Get returns the source text of the value at a path of keys, or nil. It suits rare records:
+// each call scans data again.
+func Get(data []byte, path ...string) []byte {
+	var c Cursor
+	for _, name := range path {
+		c.Reset(data)
+		data = nil
+		for key := range c.Fields {
+			if string(key) == name {
+				data = c.Raw()
+			}
+		}
+	}
+	return data
+}
+
+// GetText returns the string at a path of keys, or "".
+func GetText(data []byte, path ...string) string { return On(Get(data, path...)).Text() }
+
+// GetInt returns the integer at a path of keys, or 0.
+func GetInt(data []byte, path ...string) int64 { return On(Get(data, path...)).Int() }
+
+// Present reports whether raw is a value other than null.
+func Present(raw []byte) bool { return len(raw) > 0 && !bytes.Equal(raw, []byte("null")) }

@@ -1,0 +1,72 @@
+package jsonscan
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/go-faster/jx"
+)
+
+// Prose returns the text of message content: a string, or a list of blocks with a "text" field.
+func Prose(raw []byte) string {
+	c := On(raw)
+	if c.Is(jx.String) {
+		return c.Text()
+	}
+	var texts []string
+	for range c.Elements {
+		for key := range c.Fields {
+			if string(key) == "text" {
+				texts = append(texts, c.Text())
+			}
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Blank reports whether raw is a string of nothing but white space.
+func Blank(raw []byte) bool {
+	if len(raw) < 2 || raw[0] != '"' {
+		return false
+	}
+	if first := raw[1]; first > '"' && first < 0x80 && first != '\\' {
+		return false
+	}
+	return len(bytes.TrimSpace(On(raw).Bytes())) == 0
+}
+
+// LoneSurrogate returns the index of the first \uXXXX escape in raw that is half a surrogate pair, or -1.
+// Decoders hide these by substituting U+FFFD, but model APIs refuse them.
+func LoneSurrogate(raw []byte) int {
+	for at := 0; at < len(raw); {
+		next := bytes.IndexByte(raw[at:], '\\')
+		if next < 0 {
+			break
+		}
+		at += next
+		high := surrogateAt(raw[at:])
+		switch {
+		case high == 0:
+			at += 2
+		case utf16.DecodeRune(high, surrogateAt(raw[at+6:])) == '\uFFFD':
+			return at
+		default:
+			at += 12
+		}
+	}
+	return -1
+}
+
+// surrogateAt returns the surrogate whose escape opens raw, or 0.
+func surrogateAt(raw []byte) rune {
+	if len(raw) < 6 || raw[1] != 'u' || raw[0] != '\\' || raw[2]|0x20 != 'd' {
+		return 0
+	}
+	unit, err := strconv.ParseUint(string(raw[2:6]), 16, 16)
+	if err != nil || !utf16.IsSurrogate(rune(unit)) {
+		return 0
+	}
+	return rune(unit)
+}
