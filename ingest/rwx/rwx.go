@@ -1,0 +1,121 @@
+// Package rwx reads the store in which the rwx CLI maps a place in git to a running sandbox.
+//
+// A store holds a credential for each sandbox. This package never decodes it, and no error quotes the file.
+package rwx
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
+)
+
+// Name is the source.
+const Name = "rwx"
+
+// BadStore is the defect of a store that does not parse.
+const BadStore = "bad-store"
+
+const storeName = "sandboxes.json"
+
+// settingsFolders are the names of the folder that holds a store's own, in the order in which rwx tries them.
+var settingsFolders = []string{".rwx", ".mint"}
+
+// Format registers the reader.
+var Format = &ingest.Format{
+	Name:      Name,
+	Sought:    "rwx .rwx/sandboxes/sandboxes.json",
+	Homes:     homes,
+	Suffixes:  []string{storeName},
+	Recognise: recognise,
+	Read:      read,
+}
+
+// homes are the file of releases up to 3.7.0, and the store that rwx would use in the working directory.
+func homes() []string {
+	places := []string{ingest.Home("", ".config", "rwx", storeName)}
+	dir, err := os.Getwd()
+	for below := ""; err == nil && dir != below; below, dir = dir, filepath.Dir(dir) {
+		for _, name := range settingsFolders {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.IsDir() {
+				return append(places, filepath.Join(dir, name, "sandboxes", storeName))
+			}
+		}
+	}
+	return places
+}
+
+var opening = regexp.MustCompile(`^\s*\{\s*(?:"version"\s*:\s*\d+\s*,\s*)?"sandboxes"\s*:\s*(?:\{|null|$)`)
+
+// recognise goes by place where the first bytes are damaged.
+func recognise(path string, head []byte) bool {
+	inOldHome := filepath.Base(path) == storeName && filepath.Base(filepath.Dir(path)) == "rwx"
+	return opening.Match(head) || inOldHome || projectOf(path) != ""
+}
+
+// projectOf returns the folder that a store serves, or "" if it does not lie where rwx would look for it.
+func projectOf(store string) string {
+	store, err := filepath.Abs(store)
+	own := filepath.Dir(store)
+	settings := filepath.Dir(own)
+	if err != nil || filepath.Base(store) != storeName || filepath.Base(own) != "sandboxes" ||
+		!slices.Contains(settingsFolders, filepath.Base(settings)) {
+		return ""
+	}
+	return filepath.Dir(settings)
+}
+
+func read(unit *ingest.Unit) {
+	file := unit.Open(unit.Path, "store")
+	content := file.Whole()
+	if file.Refused() {
+		return
+	}
+	log := unit.NewLog(file)
+	log.Session.Kind = table.Record
+	store, err := Parse(content)
+	if err != nil {
+		refuse(log, err)
+		return
+	}
+	file.Count()
+	if unit.SpendOnly() {
+		return
+	}
+	place := unit.Path
+	if unit.Archived() {
+		place = ""
+	}
+	for _, ruling := range Judge(unit.Context(), place, store.Entries) {
+		addEntry(log, ruling)
+	}
+}
+
+func refuse(log *ingest.Log, err error) {
+	if damage, ok := errors.AsType[*SyntaxError](err); ok {
+		log.File.Line = damage.Line
+		log.Defect(table.Defect{
+			Origin: log.At(0), Category: table.Framing, Kind: BadStore, Effect: table.Blocks,
+			Detail: "the store does not parse, so rwx finds no sandbox and may save an empty store over it",
+		})
+	}
+	log.File.Refuse(err.Error())
+}
+
+func addEntry(log *ingest.Log, r Ruling) {
+	key := table.Key(Name, r.RunID, r.Key)
+	log.File.Line = r.Line
+	log.Session.Identity = log.Session.Identity.With(int64(key))
+	if r.Verdict != Unknown {
+		log.Session.Completeness += 2 // so that a store in its repository stands for its copies, which count 1
+	}
+	log.Event(table.Event{
+		Origin: log.At(max(r.Created, r.LastUsed)), Key: key, Kind: table.Sandbox, State: string(r.Verdict),
+		Ref: excerpt.Of(r.RunID), Excerpt: r.Key, Target: excerpt.Of(r.Target), Amount: r.Behind, Cause: excerpt.Of(r.Doubt),
+	})
+}

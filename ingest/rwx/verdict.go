@@ -1,0 +1,118 @@
+package rwx
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A Verdict says how an entry's key stands to the HEAD of its repository.
+type Verdict string
+
+// The verdicts. The first three are no fault, and only Rekey can be mended.
+const (
+	Current        Verdict = "current"
+	BareDetached   Verdict = "bare-detached" // written with no commit id
+	NamedBranch    Verdict = "named-branch"
+	UnknownCommit  Verdict = "unknown-commit"  // the repository has no such commit
+	NotAncestor    Verdict = "not-ancestor"    // amended, rebased or reset away
+	HeadOnBranch   Verdict = "head-on-branch"  // an ancestor, but HEAD is no longer detached
+	TargetOccupied Verdict = "target-occupied" // another entry has the current key
+	Shadowed       Verdict = "shadowed"        // a nearer ancestor wants the same key
+	Tied           Verdict = "tied"            // an equally near one does
+	Rekey          Verdict = "rekey"
+	Unknown        Verdict = "unknown" // git could not be asked
+)
+
+const (
+	detached   = "detached"
+	detachedAt = "detached@"
+)
+
+// A Ruling is an entry with its verdict.
+type Ruling struct {
+	Entry
+	Verdict Verdict
+	// Target is the key that rwx now looks for, and Behind the commits since the entry's. Only an ancestor has them.
+	Target string
+	Behind table.Maybe[int64]
+	// Doubt says why the verdict is Unknown.
+	Doubt string
+}
+
+// Judge rules on the entries of the store at path, in their order, and writes nothing.
+// Git is asked only inside the project that the store lies in: in a copy from another machine,
+// the same paths may mean another repository. path is "" for a store that came out of an archive.
+func Judge(ctx context.Context, path string, entries []Entry) []Ruling {
+	p := &project{store: path, worktrees: map[string]*worktree{}}
+	rulings := make([]Ruling, len(entries))
+	for i, entry := range entries {
+		rulings[i] = p.judge(ctx, entry)
+	}
+	settleRivals(rulings)
+	return rulings
+}
+
+func (p *project) judge(ctx context.Context, entry Entry) Ruling {
+	r, key := Ruling{Entry: entry}, SplitKey(entry.Key)
+	dir := key.Dir
+	if dir == "" {
+		dir = filepath.Dir(key.Config)
+	}
+	tree := p.worktree(ctx, dir)
+	commit, hasCommit := strings.CutPrefix(key.Branch, detachedAt)
+	var err error
+	switch {
+	case tree.err == nil && key.Branch == tree.branch:
+		r.Verdict = Current
+	case key.Branch == detached:
+		r.Verdict = BareDetached
+	case !hasCommit:
+		r.Verdict = NamedBranch
+	case tree.err != nil:
+		err = tree.err
+	case tree.shallow:
+		err = errors.New("the repository is shallow")
+	default:
+		r.Verdict, r.Behind, err = tree.ancestry(ctx, commit)
+	}
+	if err != nil {
+		r.Verdict, r.Doubt = Unknown, err.Error()
+	} else if r.Behind.Known {
+		key.Branch = tree.branch
+		r.Target = key.String()
+	}
+	return r
+}
+
+// settleRivals leaves Rekey only to the one nearest ancestor for each free key, so that no entry is overwritten.
+func settleRivals(rulings []Ruling) {
+	taken, rivals := map[string]bool{}, map[string][]*Ruling{}
+	for i := range rulings {
+		r := &rulings[i]
+		taken[r.Key] = true
+		if r.Verdict == Rekey {
+			rivals[r.Target] = append(rivals[r.Target], r)
+		}
+	}
+	for target, group := range rivals {
+		nearest, atDistance := group[0].Behind.Value, map[int64]int{}
+		for _, r := range group {
+			nearest = min(nearest, r.Behind.Value)
+			atDistance[r.Behind.Value]++
+		}
+		for _, r := range group {
+			switch {
+			case taken[target]:
+				r.Verdict = TargetOccupied
+			case r.Behind.Value > nearest:
+				r.Verdict = Shadowed
+			case atDistance[nearest] > 1:
+				r.Verdict = Tied
+			}
+		}
+	}
+}
