@@ -35,6 +35,9 @@ func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
 	if c.Intent == "" && waits(c.Tool, input) {
 		c.Intent = table.Wait
 	}
+	if l.Watcher != nil {
+		l.Watcher.Call(c, input)
+	}
 	id := table.Key(c.ID)
 	_, reused = l.calls.byID[id]
 	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.Tool, c.Intent}

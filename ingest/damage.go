@@ -48,7 +48,7 @@ func (f *File) damage(d Damage, report func(Damage)) {
 	if !d.Harmless {
 		f.MarkDamaged(d.Detail)
 	}
-	if f.row.Damaged <= maxDamageRows {
+	if f.row.Damaged <= maxDamageRows && !f.peeked {
 		report(d)
 	}
 }

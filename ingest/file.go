@@ -34,6 +34,7 @@ type File struct {
 	head       []byte
 	text       io.Reader
 	lastDamage int64
+	peeked     bool
 }
 
 // openRegular opens a file without waiting on a FIFO or a device, which it refuses.
@@ -179,6 +180,9 @@ func (f *File) Close() {
 	f.handle.Close()
 	heads.Put(f.headBuffer)
 	f.handle, f.head, f.text = nil, nil, nil
+	if f.peeked {
+		return
+	}
 	f.unit.options.Progress.Files.Add(1)
 	f.unit.options.Progress.Bytes.Add(f.row.Bytes)
 }

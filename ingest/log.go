@@ -20,6 +20,8 @@ type Log struct {
 	Evidence bool
 	// CostElsewhere says that another row holds the recorded cost of this log's tokens.
 	CostElsewhere bool
+	// Watcher, if set, sees each call and payment.
+	Watcher Watcher
 
 	unit   *Unit
 	main   *File
@@ -91,6 +93,9 @@ func (l *Log) Usage(u table.Usage) {
 		if *counter < 0 || *counter > maxCounter {
 			*counter, u.IsFloor = 0, true
 		}
+	}
+	if l.Watcher != nil {
+		l.Watcher.Usage(&u)
 	}
 	if u.RecordedUSD.Value <= 0 || u.RecordedUSD.Value > maxCounter {
 		// Harnesses write $0 for a model that they cannot price.

@@ -4,9 +4,13 @@ package formats
 import (
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/ingest/fullsend"
+	"github.com/inquest/inquest/ingest/rwx"
 )
 
 // All is in the order in which formats are asked to recognise a file, the least particular last.
 var All = []*ingest.Format{
+	rwx.Format,
+	fullsend.Format,
 	claudecode.Format,
 }

@@ -1,0 +1,53 @@
+package fullsend
+
+import (
+	"cmp"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/claudecode"
+)
+
+// What fullsend calls the harnesses that it can run.
+const (
+	claudeRuntime = "claude"
+	codexRuntime  = "codex"
+	piRuntime     = "pi"
+)
+
+// A runtime is a harness whose transcripts can be read.
+type runtime struct {
+	name     string
+	format   *ingest.Format
+	readInto func(*ingest.Log)
+}
+
+var runtimes = []runtime{
+	{claudeRuntime, claudecode.Format, claudecode.ReadInto},
+}
+
+// runtimeOf finds the reader of a transcript by its content or, where its start is damaged, by the runtime that the run names.
+func runtimeOf(file *ingest.File, named string) (runtime, bool) {
+	for _, r := range runtimes {
+		if r.format.Recognise(file.Path, file.Head()) {
+			return r, true
+		}
+	}
+	return runtimeNamed(cmp.Or(named, claudeRuntime))
+}
+
+func runtimeNamed(name string) (runtime, bool) {
+	for _, r := range runtimes {
+		if r.name == name {
+			return r, true
+		}
+	}
+	return runtime{}, false
+}
+
+// harnessOf is the name that the tables know a runtime by.
+func harnessOf(name string) string {
+	if r, known := runtimeNamed(name); known {
+		return r.format.Name
+	}
+	return name
+}

@@ -1,0 +1,87 @@
+package fullsend
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// checkCommand is what an agent runs to validate its own output before it finishes.
+const checkCommand = "fullsend-check-output"
+
+// otherShells are the shell tools of Codex and pi. Claude Code's reader marks a check by itself.
+var otherShells = []string{"bash", "shell", "shell_command", "exec_command", "exec", "local_shell", "command_execution"}
+
+// A ledger is what all iterations so far have done.
+type ledger struct {
+	calls    map[table.Ref]bool
+	payments map[table.Ref]int64
+	// firstMade is the first iteration to have made a call, by its input.
+	firstMade map[table.Ref]int64
+}
+
+// A tally watches the harness readers, and counts what one iteration did. It is an ingest.Watcher.
+type tally struct {
+	*ledger
+	iteration int64
+	// began stands in for the time of a stream's records, which have none.
+	began table.Time
+	// priced says that the iteration's cost is recorded as a whole.
+	priced bool
+	// snapshots says that the payments are a stream's, which are taken before a response is complete.
+	// They are dropped where a transcript has the response, and all of them if outdone by a total for the iteration.
+	snapshots, outdone bool
+
+	model                            string // the first that was paid
+	callCount, repeatedCalls, checks int64
+	tokens, repeatedTokens           int64
+	// What the response that is next to be paid for has called.
+	calledAgain, calledAnew bool
+}
+
+func (t *tally) Call(call *table.Call, input []byte) {
+	if call.Time == 0 {
+		call.Time = t.began
+	}
+	if t.calls[call.Key] {
+		return
+	}
+	t.calls[call.Key] = true
+	t.callCount++
+	if slices.Contains(otherShells, call.Tool) && bytes.Contains(input, []byte(checkCommand)) {
+		call.Intent = table.OutputCheck
+	}
+	if call.Intent == table.OutputCheck {
+		t.checks++
+	}
+	if first := t.firstMade[call.InputHash]; first != 0 && first < t.iteration {
+		t.repeatedCalls++
+		t.calledAgain = true
+	} else {
+		t.firstMade[call.InputHash], t.calledAnew = t.iteration, true
+	}
+}
+
+func (t *tally) Usage(usage *table.Usage) {
+	if t.snapshots && (t.outdone || usage.Total() <= t.payments[usage.Key]) {
+		*usage = table.Usage{}
+		return
+	}
+	if usage.Time == 0 {
+		usage.Time = t.began
+	}
+	if t.priced {
+		usage.RecordedUSD = table.Maybe[float64]{}
+	}
+	t.model = cmp.Or(t.model, usage.Model)
+	usage.IsFloor = usage.IsFloor || t.snapshots
+	added := max(0, usage.Total()-t.payments[usage.Key])
+	t.payments[usage.Key] += added
+	t.tokens += added
+	if t.calledAgain && !t.calledAnew {
+		t.repeatedTokens += added
+	}
+	t.calledAgain, t.calledAnew = false, false
+}

@@ -1,0 +1,111 @@
+package fullsend
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A firstCopy is where a transcript was first seen.
+type firstCopy struct {
+	owner *iteration
+	size  int64
+}
+
+// assignTranscripts gives each transcript to the iteration that wrote it. An iteration's folder also holds those of
+// all earlier ones, and sometimes the only copy of one.
+func (r *run) assignTranscripts() {
+	seen := map[table.Ref]firstCopy{}
+	for i, it := range r.iterations {
+		for _, path := range r.listTranscripts(it) {
+			file := r.unit.Peek(path)
+			firstLine, _, _ := bytes.Cut(file.Head(), []byte("\n"))
+			// A name alone would not do: Codex and pi number their subagents anew in each iteration.
+			key := table.Key(file.Name()).And(firstLine)
+			first, carried := seen[key]
+			if carried && file.Size() <= first.size && !file.Refused() {
+				r.unit.Note(path, ingest.Companion, table.Superseded, fmt.Sprintf("carried over from iteration %d", first.owner.Number))
+			} else {
+				owner := cmp.Or(writerOf(file, r.iterations[:i+1]), first.owner, it)
+				owner.transcripts, seen[key] = append(owner.transcripts, path), firstCopy{owner, file.Size()}
+			}
+			file.Close()
+		}
+	}
+}
+
+func (r *run) listTranscripts(it *iteration) (paths []string) {
+	folder := filepath.Join(it.folder, transcriptsName)
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.unit.Note(folder, ingest.Companion, table.Unreadable, "cannot list the folder: "+ingest.Reason(err))
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasSuffix(name, ".jsonl") && !strings.HasSuffix(name, "-subagents-usage.jsonl") && !strings.HasPrefix(name, "._") {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+// writerOf returns the latest iteration whose stream names the transcript's session, or nil.
+func writerOf(file *ingest.File, iterations []*iteration) *iteration {
+	for _, it := range slices.Backward(iterations) {
+		id := it.stream.session
+		if id != "" && (strings.HasSuffix(file.Name(), "-"+id+".jsonl") || bytes.Contains(file.Head(), []byte(`"sessionId":"`+id+`"`))) {
+			return it
+		}
+	}
+	return nil
+}
+
+func (r *run) readTranscript(it *iteration, path string) {
+	file := r.unit.Open(path, ingest.Companion)
+	reader, known := runtimeOf(file, cmp.Or(it.stream.runtime, r.runtime))
+	if !known {
+		file.Refuse("not a transcript of a runtime that inquest reads")
+		return
+	}
+	r.runtime = cmp.Or(r.runtime, reader.name)
+	log := r.newLog(it, file)
+	reader.readInto(log)
+	r.records += file.Records()
+	if log.Session.Kind == table.Conversation && file.Records() > 0 && (it.main == nil || log.Session.ID == it.stream.session) {
+		it.main = log
+	}
+}
+
+// feedbackSentence ends the line that brings the last failure into a retry's prompt. Its start has an
+// apostrophe, which JSON can write in two ways.
+const feedbackSentence = "output failed validation. Here is the validation error:"
+
+// modelMarks show that a line is the model's, so that the prompt is over.
+var modelMarks = []string{`"role":"assistant"`, `"type":"function_call"`, `"type":"custom_tool_call"`, `"type":"reasoning"`}
+
+// fedBack reports whether the prompt that opens a transcript holds the failure of the iteration before.
+func fedBack(transcript *ingest.File) (fed table.Maybe[bool]) {
+	defer transcript.Close()
+	lines := linesOf(transcript)
+	for lines.Scan() {
+		has := func(text string) bool { return bytes.Contains(lines.Bytes(), []byte(text)) }
+		switch {
+		case slices.ContainsFunc(modelMarks, has):
+			return fed
+		case has(feedbackSentence):
+			return table.Some(true)
+		case has(`"role":"user"`):
+			fed = table.Some(false)
+		}
+	}
+	return fed
+}
