@@ -34,3 +34,9 @@ func describeFailure(attempt *table.Attempt, message string) int {
 	attempt.FailureHash = table.Key("failure", strings.Join(words, " "))
 	return chosen + 1
 }
+
+// describeError sets the columns that an agent's error result gives.
+func describeError(attempt *table.Attempt, text string) {
+	attempt.Result, attempt.ResultError = table.EndedError, excerpt.Of(text)
+	attempt.ErrorSignature = excerpt.Signature(attempt.ResultError)
+}

@@ -33,12 +33,10 @@ func (r *run) readEnd(it *iteration) {
 		it.stream = readStream(r.log)
 		r.log.File, r.records = r.file, r.records+file.Records()
 	}
-	it.ExitCode, it.Result, it.ResultError = it.span.integer("exit_code"), it.stream.result, it.stream.resultError
-	if it.span.attributes["fullsend.transcript_error"] == "true" {
-		it.Result = table.EndedError
-		it.ResultError = cmp.Or(it.ResultError, strings.TrimPrefix(it.span.message, "transcript error: "))
+	it.ExitCode, it.Result = it.span.integer("exit_code"), it.stream.result
+	if it.Result == table.EndedError || it.span.attributes["fullsend.transcript_error"] == "true" {
+		describeError(&it.Attempt, cmp.Or(it.stream.resultError, strings.TrimPrefix(it.span.message, "transcript error: ")))
 	}
-	it.ResultError = excerpt.Of(it.ResultError)
 	// An agent that could not be started has the exit code of a killed one.
 	neverStarted := strings.HasPrefix(r.root.message, fmt.Sprintf("running agent (iteration %d)", it.Number))
 	it.Killed = isKill(it.ExitCode) && it.stream.result == "" && !neverStarted
@@ -64,28 +62,33 @@ func (r *run) readWork(it *iteration) {
 	for _, path := range it.transcripts {
 		r.readTranscript(it, path)
 	}
-	if it.main != nil {
+	switch {
+	case it.main != nil:
 		it.TokensFrom = "transcripts"
-		if it != r.iterations[0] && !r.unit.SpendOnly() && it.main.Session.ID != r.sessionBefore(it) {
+		if it.Number > 1 && !r.unit.SpendOnly() && it.main.Session.ID != r.sessionBefore(it) {
 			it.FedBack = fedBack(r.unit.Peek(it.main.File.Path))
 		}
-	} else if it.stream.runtime != "" {
-		totals, _ := r.totals(it)
-		// The stream also holds the responses of subagents, whose transcripts may be there.
-		it.tally.snapshots, it.tally.outdone, it.TokensFrom = true, totals != nil && it.tally.tokens == 0, "stream"
-		it.main = r.newLog(it, r.unit.Peek(it.stream.file.Path))
-		it.main.Session.ID, it.main.Session.Project = it.stream.session, it.stream.cwd
-		it.main.Session.Harness = harnessOf(it.stream.runtime)
-		it.main.Session.Completeness = 1 // any transcript of the session, in another copy of the run, is better
-		it.main.At(it.tally.began)
-		it.stream.replay(it.main)
-	} else {
+	case it.stream.runtime != "":
+		r.replay(it)
+	default:
 		return
 	}
 	it.SessionID = excerpt.Of(cmp.Or(it.stream.session, it.main.Session.ID))
 	it.Calls, it.RepeatedCalls = table.Some(it.tally.callCount), table.Some(it.tally.repeatedCalls)
 	it.OutputChecks = table.Maybe[int64]{Value: it.tally.checks, Known: it.tally.checks > 0 || !it.stream.hidesCheck}
-	it.RepeatedTokens = table.Maybe[int64]{Value: it.tally.repeatedTokens, Known: !it.tally.outdone}
+	it.RepeatedTokens = table.Maybe[int64]{Value: it.tally.repeatedTokens, Known: it.tally.spent.Total() > 0}
+}
+
+// replay reads an iteration's stream in the place of its transcript.
+func (r *run) replay(it *iteration) {
+	totals, _ := r.totals(it)
+	it.tally.snapshots, it.tally.short, it.TokensFrom = true, totals == nil, "stream"
+	it.main = r.newLog(it, r.unit.Peek(it.stream.file.Path))
+	s := &it.main.Session
+	s.ID, s.Project, s.Harness = it.stream.session, it.stream.cwd, harnessOf(it.stream.runtime)
+	s.Completeness = 1 // any transcript of the session, in another copy of the run, is better
+	it.main.At(it.tally.began)
+	it.stream.replay(it.main)
 }
 
 // sessionBefore is the session of the iteration before, which a retry that resumed would share.

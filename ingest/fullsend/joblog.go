@@ -157,7 +157,7 @@ func (j *jobLog) exit(match []string) {
 	attempt.Origin, attempt.ExitCode = j.here(), parseInteger(match[1])
 	attempt.Killed = isKill(attempt.ExitCode) && attempt.Result == ""
 	if match[2] != "" {
-		attempt.Result, attempt.ResultError = table.EndedError, excerpt.Of(match[2])
+		describeError(attempt, match[2])
 	}
 }
 

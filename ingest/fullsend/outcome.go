@@ -56,7 +56,7 @@ func (r *run) addAttempts() {
 	}
 	r.concludeLoop(r.iterations[len(r.iterations)-1])
 	for _, it := range r.iterations {
-		it.Tokens = table.Maybe[int64]{Value: it.tally.tokens, Known: it.tally.tokens > 0 && it.TokensFrom != "meter"}
+		it.Tokens = table.Maybe[int64]{Value: it.tally.spent.Total(), Known: it.tally.spent.Total() > 0 && it.TokensFrom != "meter"}
 		table.Attempts.Add(r.unit.Rows(), &it.Attempt)
 	}
 }

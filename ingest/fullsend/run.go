@@ -79,7 +79,7 @@ func openRun(unit *ingest.Unit) *run {
 
 // findIterations lists every iteration that has a folder or a span.
 func (r *run) findIterations() {
-	books := &ledger{calls: map[table.Ref]bool{}, payments: map[table.Ref]int64{}, firstMade: map[table.Ref]int64{}}
+	books := &ledger{calls: map[table.Ref]bool{}, payments: map[table.Ref]table.Tokens{}, firstMade: map[table.Ref]int64{}}
 	add := func(number int64, s *span) {
 		r.byNumber[number] = &iteration{
 			Attempt: table.Attempt{Number: number}, span: s, folder: filepath.Join(r.unit.Path, fmt.Sprint("iteration-", number)),

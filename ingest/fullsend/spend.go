@@ -80,7 +80,7 @@ func (r *run) decideCosts() (sharers []*iteration, rest float64) {
 func share(cost float64, sharers []*iteration) {
 	weight := func(it *iteration) float64 { return it.span.cost() }
 	if slices.ContainsFunc(sharers, func(it *iteration) bool { return weight(it) == 0 }) {
-		weight = func(it *iteration) float64 { return float64(max(1, it.tally.tokens)) }
+		weight = func(it *iteration) float64 { return float64(max(1, it.tally.spent.Total())) }
 	}
 	var whole float64
 	for _, it := range sharers {
@@ -93,7 +93,7 @@ func share(cost float64, sharers []*iteration) {
 
 // payTotals adds tokens that no transcript gives.
 func (r *run) payTotals(it *iteration, payments []payment, from string) {
-	it.tally.snapshots, it.TokensFrom = false, from
+	it.TokensFrom = from
 	log := r.mainLog(it)
 	for i, p := range payments {
 		log.Usage(table.Usage{
@@ -101,6 +101,16 @@ func (r *run) payTotals(it *iteration, payments []payment, from string) {
 			IsFloor: from == "meter" && !r.meter.hasCache || it.unmetered(),
 		})
 	}
+}
+
+// topUp raises a stream's snapshots to the iteration's total. The difference goes on the last response,
+// under its key, so that a transcript in another copy of the run replaces all of it.
+func (it *iteration) topUp(total table.Tokens, from string) {
+	last := it.tally.last
+	last.Tokens = last.Plus(beyond(total, it.tally.spent))
+	last.Line = max(last.Line+1, table.Ref(it.stream.resultLine))
+	it.TokensFrom = from
+	it.main.Usage(last)
 }
 
 // payCost adds an iteration's recorded cost, on rows that have no tokens.
@@ -129,10 +139,14 @@ func (r *run) key(it *iteration, what string) table.Ref {
 func (r *run) settleSpend(sharers []*iteration, rest float64) {
 	var counted int64
 	for _, it := range r.iterations {
-		if payments, from := r.totals(it); it.tally.tokens == 0 && from != "" {
+		switch payments, from := r.totals(it); {
+		case payments == nil:
+		case it.tally.spent.Total() == 0:
 			r.payTotals(it, payments, from)
+		case it.tally.snapshots:
+			it.topUp(sum(payments).Tokens, from)
 		}
-		counted += it.tally.tokens
+		counted += it.tally.spent.Total()
 	}
 	if counted == 0 && r.meter.Total() > 0 && len(r.iterations) > 0 {
 		// The meter does not tell iterations apart, so the first stands for them all.

@@ -17,7 +17,7 @@ var otherShells = []string{"bash", "shell", "shell_command", "exec_command", "ex
 // A ledger is what all iterations so far have done.
 type ledger struct {
 	calls    map[table.Ref]bool
-	payments map[table.Ref]int64
+	payments map[table.Ref]table.Tokens
 	// firstMade is the first iteration to have made a call, by its input.
 	firstMade map[table.Ref]int64
 }
@@ -31,12 +31,15 @@ type tally struct {
 	// priced says that the iteration's cost is recorded as a whole.
 	priced bool
 	// snapshots says that the payments are a stream's, which are taken before a response is complete.
-	// They are dropped where a transcript has the response, and all of them if outdone by a total for the iteration.
-	snapshots, outdone bool
+	// short says that no total will make up for that.
+	snapshots, short bool
+	// last is the latest payment.
+	last table.Usage
 
 	model                            string // the first that was paid
 	callCount, repeatedCalls, checks int64
-	tokens, repeatedTokens           int64
+	spent                            table.Tokens
+	repeatedTokens                   int64
 	// What the response that is next to be paid for has called.
 	calledAgain, calledAnew bool
 }
@@ -65,8 +68,9 @@ func (t *tally) Call(call *table.Call, input []byte) {
 }
 
 func (t *tally) Usage(usage *table.Usage) {
-	if t.snapshots && (t.outdone || usage.Total() <= t.payments[usage.Key]) {
-		*usage = table.Usage{}
+	before := t.payments[usage.Key]
+	if t.snapshots && usage.Total() <= before.Total() {
+		*usage = table.Usage{} // a subagent's transcript has the whole response
 		return
 	}
 	if usage.Time == 0 {
@@ -76,12 +80,19 @@ func (t *tally) Usage(usage *table.Usage) {
 		usage.RecordedUSD = table.Maybe[float64]{}
 	}
 	t.model = cmp.Or(t.model, usage.Model)
-	usage.IsFloor = usage.IsFloor || t.snapshots
-	added := max(0, usage.Total()-t.payments[usage.Key])
-	t.payments[usage.Key] += added
-	t.tokens += added
+	usage.IsFloor = usage.IsFloor || t.short
+	added := beyond(usage.Tokens, before)
+	t.payments[usage.Key], t.spent, t.last = before.Plus(added), t.spent.Plus(added), *usage
 	if t.calledAgain && !t.calledAnew {
-		t.repeatedTokens += added
+		t.repeatedTokens += added.Total()
 	}
 	t.calledAgain, t.calledAnew = false, false
+}
+
+// beyond is what each counter of total exceeds part by.
+func beyond(total, part table.Tokens) table.Tokens {
+	return table.Tokens{
+		Input: max(0, total.Input-part.Input), CacheRead: max(0, total.CacheRead-part.CacheRead),
+		CacheWrite: max(0, total.CacheWrite-part.CacheWrite), Output: max(0, total.Output-part.Output),
+	}
 }

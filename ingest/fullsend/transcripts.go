@@ -80,6 +80,8 @@ func (r *run) readTranscript(it *iteration, path string) {
 	log := r.newLog(it, file)
 	reader.readInto(log)
 	r.records += file.Records()
+	// A stray copy of the same length must not stand for this one, which knows its run and cost.
+	log.Session.Completeness = max(log.Session.Completeness, file.Records()) + 1
 	if log.Session.Kind == table.Conversation && file.Records() > 0 && (it.main == nil || log.Session.ID == it.stream.session) {
 		it.main = log
 	}

@@ -4,6 +4,7 @@
 package rwx
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -76,11 +77,9 @@ func read(unit *ingest.Unit) {
 	if file.Refused() {
 		return
 	}
-	log := unit.NewLog(file)
-	log.Session.Kind = table.Record
 	store, err := Parse(content)
 	if err != nil {
-		refuse(log, err)
+		refuse(unit, file, err)
 		return
 	}
 	file.Count()
@@ -91,31 +90,38 @@ func read(unit *ingest.Unit) {
 	if unit.Archived() {
 		place = ""
 	}
+	// Each sandbox has a log of its own, so that it is the same subject in every store that knows it.
+	logs := map[string]*ingest.Log{}
 	for _, ruling := range Judge(unit.Context(), place, store.Entries) {
-		addEntry(log, ruling)
+		id := cmp.Or(ruling.RunID, ruling.Key)
+		if logs[id] == nil {
+			logs[id] = unit.NewLog(file)
+			logs[id].Session.Kind, logs[id].Session.ID = table.Record, id
+		}
+		addEntry(logs[id], ruling)
 	}
 }
 
-func refuse(log *ingest.Log, err error) {
+func refuse(unit *ingest.Unit, file *ingest.File, err error) {
 	if damage, ok := errors.AsType[*SyntaxError](err); ok {
-		log.File.Line = damage.Line
+		file.Line = damage.Line
+		log := unit.NewLog(file)
 		log.Defect(table.Defect{
 			Origin: log.At(0), Category: table.Framing, Kind: BadStore, Effect: table.Blocks,
 			Detail: "the store does not parse, so rwx finds no sandbox and may save an empty store over it",
 		})
 	}
-	log.File.Refuse(err.Error())
+	file.Refuse(err.Error())
 }
 
 func addEntry(log *ingest.Log, r Ruling) {
-	key := table.Key(Name, r.RunID, r.Key)
 	log.File.Line = r.Line
-	log.Session.Identity = log.Session.Identity.With(int64(key))
 	if r.Verdict != Unknown {
-		log.Session.Completeness += 2 // so that a store in its repository stands for its copies, which count 1
+		log.Session.Completeness = 2 // so that a store in its repository stands for its copies, which count 1
 	}
+	log.At(r.Created)
 	log.Event(table.Event{
-		Origin: log.At(max(r.Created, r.LastUsed)), Key: key, Kind: table.Sandbox, State: string(r.Verdict),
+		Origin: log.At(max(r.Created, r.LastUsed)), Key: table.Key(Name, r.RunID, r.Key), Kind: table.Sandbox, State: string(r.Verdict),
 		Ref: excerpt.Of(r.RunID), Excerpt: r.Key, Target: excerpt.Of(r.Target), Amount: r.Behind, Cause: excerpt.Of(r.Doubt),
 	})
 }

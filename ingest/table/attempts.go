@@ -7,14 +7,15 @@ var Attempts = declare[Attempt]("raw_attempts",
 // An Attempt is one iteration. Its Origin is where its end was recorded.
 type Attempt struct {
 	Origin
-	Number      int64        `col:"attempt" doc:"the iteration, from 1"`
-	FromJobLog  bool         `col:"from_job_log" doc:"the row is the job log's account"`
-	Allowed     Ref          `col:"allowed" doc:"the most iterations that the loop would run"`
-	SessionID   string       `col:"session_id" doc:"the agent's session"`
-	ExitCode    Maybe[int64] `col:"exit_code" doc:"the agent's exit code"`
-	Killed      bool         `col:"killed" doc:"it was killed at its time budget"`
-	Result      Ending       `col:"result" doc:"what the agent reported at its end: ok, error or cut (unreadable); NULL if nothing"`
-	ResultError string       `col:"result_error" doc:"excerpt of that error"`
+	Number         int64        `col:"attempt" doc:"the iteration, from 1"`
+	FromJobLog     bool         `col:"from_job_log" doc:"the row is the job log's account"`
+	Allowed        Ref          `col:"allowed" doc:"the most iterations that the loop would run"`
+	SessionID      string       `col:"session_id" doc:"the agent's session"`
+	ExitCode       Maybe[int64] `col:"exit_code" doc:"the agent's exit code"`
+	Killed         bool         `col:"killed" doc:"it was killed at its time budget"`
+	Result         Ending       `col:"result" doc:"what the agent reported at its end: ok, error or cut (unreadable); NULL if nothing"`
+	ResultError    string       `col:"result_error" doc:"excerpt of that error"`
+	ErrorSignature string       `col:"error_signature" doc:"that excerpt without ids, numbers and paths"`
 
 	Verdict     Verdict `col:"verdict" doc:"of validation: passed, failed or skipped (the repository could not be fetched)"`
 	VerdictFile Ref     `col:"verdict_file_id" doc:"the file that gives the verdict"`
