@@ -56,7 +56,7 @@ func (w *walker) unpack(name string, into *archive) error {
 	if into.nesting > maxArchiveNesting {
 		return fmt.Errorf("archives are nested more than %d deep", maxArchiveNesting)
 	}
-	file, size, err := openRegular(name)
+	file, size, err := OpenRegular(name)
 	if err != nil {
 		return err
 	}

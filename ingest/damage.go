@@ -75,11 +75,14 @@ func GluedRecord(line []byte, openings []string, parses func([]byte) bool) int {
 }
 
 // Damage records damage to the log's current file.
-func (l *Log) Damage(d Damage, effect table.Effect) {
-	l.Defect(table.Defect{
+func (l *Log) Damage(d Damage, effect table.Effect) { l.Defect(l.DamageDefect(d, effect)) }
+
+// DamageDefect is the row that Damage adds, for a reader that learns the effect later.
+func (l *Log) DamageDefect(d Damage, effect table.Effect) table.Defect {
+	return table.Defect{
 		Origin: l.At(l.Session.EndedAt), Category: table.Framing, Kind: d.Kind, Effect: effect,
 		Offset: table.Maybe[int64]{Value: d.Offset, Known: d.InFrame}, Detail: d.Detail, Excerpt: Start(d.Text),
-	})
+	}
 }
 
 // Start copies enough of a record to make an excerpt of.

@@ -37,8 +37,8 @@ type File struct {
 	peeked     bool
 }
 
-// openRegular opens a file without waiting on a FIFO or a device, which it refuses.
-func openRegular(path string) (*os.File, int64, error) {
+// OpenRegular opens a file without waiting on a FIFO or a device, which it refuses.
+func OpenRegular(path string) (*os.File, int64, error) {
 	handle, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, 0, err
@@ -54,7 +54,7 @@ func openRegular(path string) (*os.File, int64, error) {
 }
 
 func (f *File) open() (err error) {
-	if f.handle, f.row.Bytes, err = openRegular(f.unit.Actual(f.Path)); err != nil {
+	if f.handle, f.row.Bytes, err = OpenRegular(f.unit.Actual(f.Path)); err != nil {
 		return err
 	}
 	// The size at this moment bounds the read, so that a file that keeps growing has an end.

@@ -6,10 +6,13 @@
 package ingest
 
 import (
+	"bytes"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -68,6 +71,26 @@ func Home(variable, fallback string, path ...string) string {
 		root = filepath.Join(home, fallback)
 	}
 	return filepath.Join(append([]string{root}, path...)...)
+}
+
+// FirstLines ranges over the lines of a head that tell its format: the first, and the next in case that is damaged.
+func FirstLines(head []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+		if second, _, _ := bytes.Cut(rest, []byte("\n")); yield(first) {
+			yield(second)
+		}
+	}
+}
+
+// ReleasedSince reports whether a dotted version is that release or a later one.
+func ReleasedSince(version string, release []int) bool {
+	var numbers []int
+	for part := range strings.SplitSeq(version, ".") {
+		number, _ := strconv.Atoi(part)
+		numbers = append(numbers, number)
+	}
+	return slices.Compare(numbers, release) >= 0
 }
 
 func hasSuffix(name string, suffixes []string) bool {

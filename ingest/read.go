@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,9 @@ type Options struct {
 	Overlay map[string]string
 	// Progress, if set, counts what has been read.
 	Progress *Progress
+
+	// once holds what the units of one read work out together.
+	once *sync.Map
 }
 
 // Progress can be watched from another goroutine.
@@ -52,6 +56,7 @@ func Read(ctx context.Context, options Options, newSink func() table.Sink) error
 	if options.Workers <= 0 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
+	options.once = new(sync.Map)
 	group, ctx := errgroup.WithContext(ctx)
 	units := make(chan *Unit, 1024)
 	group.Go(func() error {

@@ -33,6 +33,8 @@ type Line struct {
 	Text []byte
 	// End is the offset in the stream just past the line.
 	End int64
+	// Unended says that no newline follows.
+	Unended bool
 }
 
 type entry[R any] struct {
@@ -40,7 +42,6 @@ type entry[R any] struct {
 	line    Line
 	number  int64 // within the batch, from 1
 	damaged []byte
-	unended bool
 	parsed  bool
 	passed  bool
 }
@@ -145,7 +146,7 @@ func (s *Scanner[R]) decode(b *batch[R], skim bool) {
 			b.entries = b.entries[:len(b.entries)+1]
 		}
 		e := &b.entries[len(b.entries)-1]
-		e.line, e.number, e.unended = Line{text, end}, b.lines, raw[len(raw)-1] != '\n'
+		e.line, e.number = Line{text, end, raw[len(raw)-1] != '\n'}, b.lines
 		e.passed = skim && text[0] == '{' && text[len(text)-1] == '}' && !s.Spends(text)
 		if !e.passed {
 			s.decodeEntry(&b.cursor, e)
@@ -192,8 +193,8 @@ func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handle
 			file.Count()
 			continue
 		}
-		if e.damaged != nil && !(e.unended && isGap && !gap.Harmless) { // else the gap is the damage
-			file.damage(lineDamage(e.damaged, e.unended && !e.parsed, e.parsed), handler.Damage)
+		if e.damaged != nil && !(e.line.Unended && isGap && !gap.Harmless) { // else the gap is the damage
+			file.damage(lineDamage(e.damaged, e.line.Unended && !e.parsed, e.parsed), handler.Damage)
 		}
 		if e.parsed {
 			file.Count()

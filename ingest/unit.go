@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/excerpt"
@@ -41,6 +42,15 @@ func (u *Unit) Archived() bool { return u.place.archive != nil }
 
 // Scratch is a private folder for temporary copies.
 func (u *Unit) Scratch() string { return u.options.Scratch }
+
+// Workers is the number of cores that the read may keep busy.
+func (u *Unit) Workers() int { return u.options.Workers }
+
+// Once returns the same value to every unit of a read that asks with that key. The first to ask builds it.
+func Once[T any](u *Unit, key table.Ref, build func() T) T {
+	get, _ := u.options.once.LoadOrStore(key, sync.OnceValue(build))
+	return get.(func() T)()
+}
 
 // Context ends when the read is given up.
 func (u *Unit) Context() context.Context { return u.ctx }

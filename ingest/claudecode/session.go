@@ -3,8 +3,6 @@ package claudecode
 import (
 	"bytes"
 	"cmp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/ingest"
@@ -204,12 +202,7 @@ func (s *session) finish() {
 
 // whereOlderRefuse is the effect of a fault that newer releases heal.
 func (s *session) whereOlderRefuse() table.Effect {
-	var release []int
-	for part := range strings.SplitSeq(s.log.Session.Version, ".") {
-		number, _ := strconv.Atoi(part)
-		release = append(release, number)
-	}
-	if slices.Compare(release, healingRelease) >= 0 {
+	if ingest.ReleasedSince(s.log.Session.Version, healingRelease) {
 		return table.Latent
 	}
 	return table.Blocks

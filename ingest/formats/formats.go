@@ -4,7 +4,10 @@ package formats
 import (
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/ingest/codex"
 	"github.com/inquest/inquest/ingest/fullsend"
+	"github.com/inquest/inquest/ingest/opencode"
+	"github.com/inquest/inquest/ingest/pi"
 	"github.com/inquest/inquest/ingest/rwx"
 )
 
@@ -12,5 +15,8 @@ import (
 var All = []*ingest.Format{
 	rwx.Format,
 	fullsend.Format,
+	codex.Format,
+	pi.Format,
+	opencode.Format,
 	claudecode.Format,
 }

@@ -1,0 +1,125 @@
+package codex
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// The faults of a fork's history_base. They are reported at its header, and Ref is the parent's thread.
+const (
+	MissingSource = "missing-source"
+	StaleOffset   = "stale-offset"
+)
+
+var dayFolder = regexp.MustCompile(`/\d{4}/\d\d/\d\d$`)
+
+// Tree returns the folders in which the relatives of a rollout lie, and whether they are those of a Codex home.
+func Tree(rollout string) (folders []string, home bool) {
+	top := filepath.Dir(rollout)
+	if absolute, err := filepath.Abs(top); err == nil && dayFolder.MatchString(filepath.ToSlash(absolute)) {
+		top = filepath.Join(top, "..", "..", "..")
+	}
+	absolute, _ := filepath.Abs(top)
+	if name := filepath.Base(absolute); name != liveFolder && name != archivedFolder {
+		return []string{top}, false
+	}
+	return []string{filepath.Join(top, "..", liveFolder), filepath.Join(top, "..", archivedFolder)}, true
+}
+
+// Rollouts returns the paths of the rollouts in a tree, by the ids in their names.
+func Rollouts(folders []string) map[string][]string {
+	const dayDepth = 3
+	byID := map[string][]string{}
+	var list func(folder string, depth int)
+	list = func(folder string, depth int) {
+		entries, _ := os.ReadDir(folder) // the walk reports a folder that cannot be listed
+		for _, entry := range entries {
+			path := filepath.Join(folder, entry.Name())
+			for _, id := range idsInName(path) {
+				byID[id] = append(byID[id], path)
+			}
+			if depth < dayDepth && isNumber(entry.Name()) && entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 {
+				list(path, depth+1)
+			}
+		}
+	}
+	for _, folder := range folders {
+		list(folder, 0)
+	}
+	return byID
+}
+
+func isNumber(name string) bool { return len(bytes.Trim([]byte(name), "0123456789")) == 0 }
+
+// checkBase checks that a fork's parent is there, and still ends the inherited history at the recorded byte.
+func checkBase(unit *ingest.Unit, log *ingest.Log, h header) {
+	folders, home := Tree(unit.Path)
+	rollouts := ingest.Once(unit, table.Key(Name, folders[0]), func() map[string][]string { return Rollouts(folders) })
+	parents := slices.DeleteFunc(slices.Clone(rollouts[h.base.thread]), func(path string) bool {
+		return filepath.Base(path) == log.File.Name()
+	})
+	d := table.Defect{
+		Origin: h.at, Category: table.History, Kind: MissingSource, Effect: table.Blocks, Ref: h.base.thread,
+		Detail: fmt.Sprintf("the fork's history lies in the rollout of thread %s, which is gone", h.base.thread),
+	}
+	if len(parents) == 0 && !home {
+		d.Effect = table.Latent
+		d.Detail = fmt.Sprintf("the fork's history lies in the rollout of thread %s, which was not copied with it", h.base.thread)
+	}
+	for _, parent := range parents {
+		tail, err := bytesBefore(unit.Actual(parent), h.base.endByte)
+		switch {
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			d.Kind, d.Detail = StaleOffset, fmt.Sprintf("the fork's history ends at byte %d, past the end of its parent", h.base.endByte)
+		case err != nil:
+			d.Kind, d.Detail = MissingSource, fmt.Sprintf("the rollout of parent %s cannot be read: %s", h.base.thread, ingest.Reason(err))
+		case endsAt(tail, h.base.endOrdinal-1):
+			return
+		default:
+			d.Kind, d.Detail = StaleOffset, fmt.Sprintf("the fork's history ends at byte %d of its parent, which is no longer "+
+				"the end of record %d", h.base.endByte, h.base.endOrdinal-1)
+		}
+	}
+	log.Defect(d)
+}
+
+// bytesBefore returns the last of a rollout's first end bytes, after decompression.
+func bytesBefore(path string, end int64) ([]byte, error) {
+	const window = 256 << 10
+	file, _, err := ingest.OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	start := max(end-window, 0)
+	tail := make([]byte, max(end-start, 0))
+	var magic [4]byte
+	if n, _ := file.ReadAt(magic[:], 0); !IsCompressed(magic[:n]) {
+		_, err = io.ReadFull(io.NewSectionReader(file, start, window), tail)
+		return tail, err
+	}
+	content := unpack(file)
+	defer content.Close()
+	if _, err = io.CopyN(io.Discard, content, start); err == nil {
+		_, err = io.ReadFull(content, tail)
+	}
+	return tail, err
+}
+
+// endsAt reports whether tail ends with a whole line, which has that ordinal if it shows one.
+func endsAt(tail []byte, ordinal int64) bool {
+	lines, whole := bytes.CutSuffix(tail, []byte("\n"))
+	shown := decodeNumber(jsonscan.On(jsonscan.Get(lines[bytes.LastIndexByte(lines, '\n')+1:], "ordinal")))
+	return len(tail) == 0 || whole && (!shown.Known || shown.Value == ordinal)
+}

@@ -1,0 +1,246 @@
+package codex
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// InvalidUTF8 is the kind of defect of a line that is not text. Codex then refuses the whole file.
+const InvalidUTF8 = "invalid-utf8"
+
+// A session follows one rollout.
+type session struct {
+	log    *ingest.Log
+	header header
+	begun  bool
+	// pastCopy says that a legacy fork has reached its own turns.
+	pastCopy bool
+	model    string
+
+	order   order
+	spend   spend
+	content content
+	turn    table.Event // how the open turn would end if nothing more came
+	// failedCalls holds the calls that an event showed as failed, until their output comes.
+	failedCalls map[table.Ref]bool
+}
+
+// read reads log's file and returns its header.
+func read(log *ingest.Log) header {
+	s := session{log: log, failedCalls: map[table.Ref]bool{}}
+	row := &log.Session
+	row.Harness = Name
+	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = table.Heals, table.Blocks, table.Heals
+	var stream io.Reader = log.File
+	if IsCompressed(log.File.Head()) {
+		unpacked := unpack(log.File)
+		defer unpacked.Close()
+		stream = unpacked
+	}
+	scanner.Scan(log.File, stream, ingest.Handler[record]{
+		Record: s.apply,
+		Damage: s.damage,
+		Needs:  func() bool { return !s.begun || s.awaitsOwnResponse() },
+	})
+	log.File.Blank()
+	s.endTurn()
+	s.order.finish(log, s.header)
+	s.content.finish(log, s.model)
+	return s.header
+}
+
+func (s *session) damage(d ingest.Damage) {
+	switch {
+	case d.InFrame:
+		s.log.Damage(d, table.Blocks)
+	case !utf8.Valid(d.Text):
+		d.Detail += ", and is not valid UTF-8"
+		s.log.Damage(d, table.Blocks)
+	case d.AtTail():
+		s.log.Damage(d, table.Heals)
+	default:
+		s.log.Damage(d, table.Latent)
+	}
+}
+
+func (s *session) apply(r *record, line ingest.Line) {
+	if s.begun {
+		s.markInherited(r)
+	}
+	at := s.log.At(r.time)
+	at.Seq = r.ordinal
+	if !s.begun {
+		if s.begin(at, r, line); s.log.File.Refused() {
+			return
+		}
+	}
+	if !s.log.SpendOnly() {
+		s.order.add(s.log, at)
+		s.checkEncoding(at, line.Text)
+	}
+	if opensTurn(r) {
+		s.spend.noteTurn(r.turn)
+	}
+	switch string(r.kind) {
+	case "response_item":
+		s.item(at, &r.payload)
+	case "event_msg":
+		s.event(at, r)
+	case "token_usage_record":
+		s.usageRecord(at, r)
+	case "turn_context":
+		s.noteSettings(r)
+	case "compacted":
+		s.compacted(at, r)
+	case "session_meta":
+		s.spend.scope = table.Key(Name).And(r.id)
+	case "world_state", "inter_agent_communication_metadata":
+	default:
+		s.log.File.Unknown()
+	}
+}
+
+func (s *session) checkEncoding(at table.Origin, line []byte) {
+	if !utf8.Valid(line) {
+		s.log.Defect(table.Defect{
+			Origin: at, Category: table.BadRecord, Kind: InvalidUTF8, Effect: table.Blocks,
+			Detail: "the line is not valid UTF-8, so Codex refuses the file",
+		})
+	}
+}
+
+func (s *session) noteSettings(r *record) {
+	if len(r.model) > 0 && s.model != string(r.model) {
+		s.model = string(r.model)
+	}
+	if s.log.Session.Project == "" {
+		s.log.Session.Project = string(r.cwd)
+	}
+}
+
+func (s *session) compacted(at table.Origin, r *record) {
+	s.log.Session.SentFrom = at.Line
+	s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "done"})
+	if s.log.SpendOnly() {
+		return
+	}
+	s.content.sealed = nil
+	c := jsonscan.On(r.kept)
+	for range c.Elements {
+		var kept payload
+		kept.decode(c)
+		s.content.check(at, &kept)
+	}
+}
+
+func (s *session) event(at table.Origin, r *record) {
+	switch string(r.subtype) {
+	case "token_count":
+		s.tokenCount(at, r)
+	case "thread_settings_applied":
+		s.noteSettings(r)
+	case "item_completed":
+		if status := string(r.shownStatus); status == "failed" || status == "declined" {
+			s.failedCalls[table.Key().And(r.shownID)] = true
+		}
+	case "mcp_tool_call_end":
+		if jsonscan.Get(r.result, "Err") != nil || string(jsonscan.Get(r.result, "Ok", "isError")) == "true" {
+			s.failedCalls[table.Key().And(r.callID)] = true
+		}
+	default:
+		if !at.Inherited && !s.log.SpendOnly() {
+			s.turnEvent(at, r)
+		}
+	}
+}
+
+func (s *session) turnEvent(at table.Origin, r *record) {
+	switch string(r.subtype) {
+	case "task_started":
+		s.endTurn()
+	case "user_message":
+		if s.turn.State != ingest.TurnInterrupted { // early releases mark no turns; later ones take messages in mid-turn
+			s.endTurn()
+		}
+	case "error":
+		s.fail(at, 0, jsonscan.On(r.message).Text())
+	case "turn_aborted":
+		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
+		s.endTurn()
+	case "task_complete":
+		switch {
+		case s.turn.State == ingest.TurnError: // an error event has told it
+		case jsonscan.Present(r.failure):
+			s.fail(at, statusIn(r.failure), cmp.Or(jsonscan.GetText(r.failure, "message"), ingest.Start(r.failure)))
+		default:
+			s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+		}
+		s.endTurn()
+	}
+}
+
+// statusIn returns the HTTP status in an error's codex_error_info, whose one key names the variant.
+func statusIn(failure []byte) (status int64) {
+	c := jsonscan.On(jsonscan.Get(failure, "codex_error_info"))
+	for range c.Fields {
+		status = jsonscan.GetInt(c.Raw(), "http_status_code")
+	}
+	return status
+}
+
+// detectedErrors are how the API words the faults that this reader finds.
+var detectedErrors = []string{
+	"no tool call found", ".name': string does not match pattern", ".content': array too long", ".call_id': ", "empty base64-encoded bytes",
+}
+
+func (s *session) fail(at table.Origin, status int64, text string) {
+	s.log.RequestFailed(at, status, text)
+	s.content.refused = ingest.NamedSeal(text)
+	// What a fork inherits lies in another file, so an item that is not here may still be sent.
+	namesItem := s.content.refused != ingest.Seal{} && s.header.base == nil
+	s.turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, status, text), namesItem, detectedErrors...)
+	if strings.Contains(text, "compact task") {
+		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "failed", Excerpt: text})
+	}
+}
+
+func (s *session) endTurn() {
+	if s.turn.State != "" {
+		s.log.EndTurn(s.turn)
+		s.turn = table.Event{}
+	}
+}
+
+// item takes something that the model is sent.
+func (s *session) item(at table.Origin, p *payload) {
+	state := ""
+	switch string(p.subtype) {
+	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call":
+		state = ingest.TurnInterrupted
+		s.call(at, p)
+	case "function_call_output", "custom_tool_call_output", "tool_search_output":
+		s.result(at, p)
+	case "message":
+		if string(p.role) == "assistant" {
+			state = ingest.TurnCompleted
+		}
+	case "reasoning", "web_search_call", "image_generation_call":
+		state = ingest.TurnInterrupted
+	case "agent_message", "ghost_snapshot", "compaction", "compaction_summary":
+	default:
+		s.log.File.Unknown()
+	}
+	if state != "" && !at.Inherited {
+		s.spend.responded, s.content.refused = true, ingest.Seal{}
+		s.turn = table.Event{Origin: at, State: state}
+	}
+	if !s.log.SpendOnly() {
+		s.content.check(at, p)
+	}
+}

@@ -1,0 +1,92 @@
+package codex
+
+import (
+	"cmp"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// spend counts each response once. Newer releases write a token_usage_record and then a token_count for it,
+// older ones only the token_count, and both repeat that. One file can have turns of either kind.
+type spend struct {
+	// scope tells equal counts of different threads apart, and is the same in a fork's copy of a count.
+	scope table.Ref
+	turn  table.Ref
+	// last and total are those of the latest token_count.
+	last, total counters
+	// recorded is the usage of a record whose token_count has yet to come, and recordedIn is its turn.
+	recorded   counters
+	recordedIn table.Ref
+	responded  bool
+}
+
+func (p *spend) noteTurn(id []byte) {
+	p.turn = table.Key(Name).And(id)
+	if birth(string(id)) != "" {
+		p.scope = p.turn
+	}
+}
+
+// awaitsOwnResponse reports whether a token_count would only restate the parent's last one.
+func (s *session) awaitsOwnResponse() bool { return s.header.base != nil && !s.spend.responded }
+
+func (s *session) usageRecord(at table.Origin, r *record) {
+	p := &s.spend
+	p.recorded, p.recordedIn, p.responded = r.usage, p.turn, true
+	key := table.Key(Name).And(r.response)
+	const randomFrom = 16 // gateways and local servers leave the id out, or number it
+	if len(r.response) < randomFrom {
+		key = r.usage.key(key.With(int64(p.scope), int64(at.Time)))
+	}
+	s.pay(at, key, cmp.Or(string(r.model), s.model), r.usage)
+}
+
+func (s *session) tokenCount(at table.Origin, r *record) {
+	p, none := &s.spend, counters{}
+	spent := r.last
+	switch {
+	case r.total == none && (r.last == none || r.last == p.last), r.total != none && r.total == p.total:
+		return
+	case r.last == none:
+		spent = r.total.since(p.total)
+	}
+	restated := p.recorded != none && (p.recordedIn == p.turn || p.recorded == spent) || s.awaitsOwnResponse()
+	p.last, p.total, p.recorded = r.last, r.total, none
+	if restated {
+		return
+	}
+	key := spent.key(r.total.key(p.scope))
+	if r.total == none {
+		key = key.With(int64(at.Time))
+	}
+	s.pay(at, key, cmp.Or(string(r.model), s.model), spent)
+}
+
+func (s *session) pay(at table.Origin, key table.Ref, model string, n counters) {
+	if at.Inherited || n.input == 0 && n.output == 0 {
+		return
+	}
+	s.log.Responded(at)
+	s.log.Usage(table.Usage{Origin: at, Key: key, Model: model, Tokens: n.tokens()})
+}
+
+func (n counters) key(scope table.Ref) table.Ref { return scope.With(n.input, n.cached, n.output) }
+
+// since subtracts an earlier running total. One that fell has begun again from zero.
+func (n counters) since(earlier counters) counters {
+	if n.input < earlier.input || n.output < earlier.output {
+		return n
+	}
+	return counters{
+		input: n.input - earlier.input, cached: n.cached - earlier.cached, written: n.written - earlier.written,
+		output: n.output - earlier.output, total: n.total - earlier.total,
+	}
+}
+
+func (n counters) tokens() table.Tokens {
+	t := table.Tokens{Input: n.input - n.cached, CacheRead: n.cached, CacheWrite: n.written, Output: n.output}
+	if n.total != n.input+n.output+n.written { // else the total shows that cache writes lie outside the input
+		t.Input -= n.written
+	}
+	return t
+}

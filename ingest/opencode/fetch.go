@@ -1,0 +1,147 @@
+package opencode
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// Decoded messages are small, so a fetcher can be a few long sessions ahead.
+const (
+	batchSize    = 64
+	batchesAhead = 64
+)
+
+// Both queries follow opencode's indexes, so neither sorts. The order is the same, so they are read side by side.
+const (
+	selectMessages = `SELECT rowid, id, time_created, CAST(data AS BLOB) FROM message
+		WHERE session_id = ? ORDER BY time_created, id, rowid`
+	selectParts = `SELECT m.rowid, p.rowid, p.id, CAST(p.data AS BLOB) FROM message m CROSS JOIN part p ON p.message_id = m.id
+		WHERE m.session_id = ? `
+	orderParts = ` ORDER BY m.time_created, m.id, m.rowid, p.id`
+	// A length is known without loading the value, which spares the pages of long outputs.
+	onlyStepEnds = `AND octet_length(p.data) < 4096 AND p.data GLOB '*"step-finish"*'`
+)
+
+// A batch is the next messages of a session. The last one has the error that cut the session short, if any.
+type batch struct {
+	messages []message
+	last     bool
+	err      error
+}
+
+// A fetcher reads and decodes sessions on a connection of its own.
+type fetcher struct {
+	ctx       context.Context
+	spendOnly bool
+	queue     chan<- batch
+
+	messages, parts *sql.Stmt
+	cursor          jsonscan.Cursor
+	pending         []message
+}
+
+// run sends the sessions at first, first+stride and so on.
+func (f *fetcher) run(db *sql.DB, sessions []sessionRow, first, stride int) {
+	defer close(f.queue)
+	tx, failure := db.Begin()
+	if failure == nil {
+		defer tx.Rollback() //nolint:errcheck // nothing was written
+		failure = f.prepare(tx)
+	}
+	for i := first; i < len(sessions) && f.ctx.Err() == nil; i += stride {
+		err := failure
+		if err == nil {
+			err = f.session(sessions[i].id)
+		}
+		f.send(batch{last: true, err: err})
+	}
+}
+
+func (f *fetcher) prepare(tx *sql.Tx) (err error) {
+	if f.messages, err = tx.Prepare(selectMessages); err != nil {
+		return err
+	}
+	filter := ""
+	if f.spendOnly {
+		filter = onlyStepEnds
+	}
+	f.parts, err = tx.Prepare(selectParts + filter + orderParts)
+	return err
+}
+
+func (f *fetcher) send(b batch) {
+	b.messages, f.pending = f.pending, nil
+	select {
+	case f.queue <- b:
+	case <-f.ctx.Done():
+	}
+}
+
+// session reads on past damage to the parts, as messages hold the usage too.
+func (f *fetcher) session(id string) error {
+	messages, err := f.messages.Query(id)
+	if err != nil {
+		return err
+	}
+	defer messages.Close()
+	var parts partRows
+	if parts.rows, parts.err = f.parts.Query(id); parts.err == nil {
+		defer parts.rows.Close()
+		parts.advance()
+	}
+	var row, created number
+	var name string
+	var data sql.RawBytes
+	for messages.Next() && f.ctx.Err() == nil {
+		if err := messages.Scan(&row, &name, &created, &data); err != nil {
+			return err
+		}
+		m := message{row: table.Ref(row), id: name, created: created.time()}
+		m.decode(&f.cursor, data)
+		for ; parts.present && parts.message == row; parts.advance() {
+			p := part{row: table.Ref(parts.row), id: parts.id}
+			p.decode(&f.cursor, parts.data)
+			m.parts = append(m.parts, p)
+		}
+		m.partsLost = parts.err != nil
+		if f.pending = append(f.pending, m); len(f.pending) == batchSize {
+			f.send(batch{})
+		}
+	}
+	return cmp.Or(messages.Err(), parts.err)
+}
+
+// partRows stands on the next part.
+type partRows struct {
+	rows    *sql.Rows
+	err     error
+	present bool
+
+	message, row number
+	id           string
+	data         sql.RawBytes
+}
+
+func (p *partRows) advance() {
+	if p.present = p.rows.Next(); p.present {
+		p.err = p.rows.Scan(&p.message, &p.row, &p.id, &p.data)
+		p.present = p.err == nil
+	} else {
+		p.err = p.rows.Err()
+	}
+}
+
+// A number is an integer column. SQLite lets a column hold anything, which reads as 0.
+type number int64
+
+func (n *number) Scan(value any) error {
+	integer, _ := value.(int64)
+	*n = number(integer)
+	return nil
+}
+
+func (n number) time() table.Time { return table.Millis(int64(n)) }

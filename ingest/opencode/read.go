@@ -1,0 +1,165 @@
+package opencode
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+
+	"github.com/mattn/go-sqlite3"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// DamagedDatabase is the kind of damage that SQLite itself reports.
+const DamagedDatabase = "damaged-database"
+
+// A reader follows one database.
+type reader struct {
+	unit *ingest.Unit
+	file *ingest.File
+	db   database
+}
+
+func read(unit *ingest.Unit) {
+	r := reader{unit: unit, file: unit.Open(unit.Path, "database")}
+	defer r.file.Close() // again, to settle its status
+	const versionAt, walVersion = 18, 2
+	head := r.file.Head()
+	inWALMode := len(head) > versionAt && head[versionAt] == walVersion
+	r.file.Close() // closing any descriptor of a file drops the locks that SQLite holds on it
+	if r.file.Refused() || r.file.Size() == 0 {
+		r.file.Blank()
+		return
+	}
+	var err error
+	if r.db, err = open(unit.Actual(unit.Path), inWALMode); err != nil {
+		if r.fail(nil, err); !isDamage(err) {
+			return
+		}
+		if r.db.DB, err = connect(r.db.path, salvaging); err != nil {
+			return
+		}
+	}
+	defer r.db.Close()
+	sessions, err := listSessions(r.db.DB)
+	if err != nil {
+		r.fail(nil, err)
+	}
+	r.readSessions(sessions)
+	r.countUnread()
+	r.file.Blank()
+	if r.db.changed() {
+		r.file.Refuse(changedWhileRead)
+	}
+}
+
+const changedWhileRead = "opencode started and wrote to the database while it was being read; run again"
+
+// fail enters an error in coverage. log is the session that it cut short, or nil.
+func (r *reader) fail(log *ingest.Log, err error) {
+	switch {
+	case r.db.changed():
+		r.file.Refuse(changedWhileRead)
+	case hasCode(err, sqlite3.ErrBusy) || hasCode(err, sqlite3.ErrLocked):
+		r.file.Refuse("the database is locked by another process")
+	case hasCode(err, sqlite3.ErrError):
+		r.file.Refuse("its schema is new to inquest: " + err.Error())
+	case !isDamage(err):
+		r.file.Refuse(ingest.Reason(err))
+	default:
+		if log == nil {
+			log = r.unit.NewLog(r.file)
+			log.Session.Kind = table.Record
+		}
+		r.file.Line = 0
+		detail := "the database is damaged: " + err.Error()
+		r.file.MarkDamaged(detail)
+		log.Damage(ingest.Damage{Gap: ingest.Gap{Kind: DamagedDatabase, Detail: detail}}, table.Blocks)
+	}
+}
+
+// readSessions has each fetcher take every nth session, and applies what they send in the order of the list.
+func (r *reader) readSessions(sessions []sessionRow) {
+	const parallelFrom = 4 << 20
+	fetchers := 1
+	if r.file.Size() >= parallelFrom {
+		fetchers = r.unit.Workers()
+	}
+	ctx, stop := context.WithCancel(r.unit.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	queues := make([]chan batch, fetchers)
+	for i := range queues {
+		queues[i] = make(chan batch, batchesAhead)
+		f := fetcher{ctx: ctx, spendOnly: r.unit.SpendOnly(), queue: queues[i]}
+		running.Go(func() { f.run(r.db.DB, sessions, i, fetchers) })
+	}
+	for i := 0; i < len(sessions) && ctx.Err() == nil && !r.file.Refused(); i++ {
+		r.readSession(sessions[i], queues[i%fetchers])
+	}
+}
+
+func (r *reader) readSession(row sessionRow, queue <-chan batch) {
+	s := newSession(r.unit.NewLog(r.file), row)
+	defer s.finish()
+	for b := range queue {
+		for i := range b.messages {
+			s.message(&b.messages[i])
+		}
+		if b.err != nil {
+			r.fail(s.log, b.err)
+		}
+		if b.last {
+			return
+		}
+	}
+}
+
+// countUnread counts the rows of the table that may one day replace message and part.
+func (r *reader) countUnread() {
+	var rows int
+	if r.db.QueryRow("SELECT count(*) FROM session_message").Scan(&rows) == nil {
+		for range rows {
+			r.file.Unknown()
+		}
+	}
+}
+
+// A sessionRow is a row of the session table.
+type sessionRow struct {
+	id, parent, directory, version, agent string
+	created                               table.Time
+}
+
+// listSessions returns the sessions that come before an error, too. Columns that a release lacks read as empty.
+func listSessions(db *sql.DB) (sessions []sessionRow, err error) {
+	rows, err := db.Query(`SELECT * FROM session`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	var id, parent, directory, version, agent sql.NullString
+	var created number
+	wanted := map[string]any{
+		"id": &id, "parent_id": &parent, "directory": &directory, "version": &version, "agent": &agent, "time_created": &created,
+	}
+	targets := make([]any, len(columns))
+	for i, column := range columns {
+		if targets[i] = wanted[column]; targets[i] == nil {
+			targets[i] = new(number)
+		}
+	}
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return sessions, err
+		}
+		sessions = append(sessions, sessionRow{id.String, parent.String, directory.String, version.String, agent.String, created.time()})
+	}
+	return sessions, rows.Err()
+}

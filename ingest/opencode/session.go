@@ -1,0 +1,186 @@
+package opencode
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// The kinds of damage to a row, whose data is not a JSON object. Line is its rowid and Ref its id.
+const (
+	BadMessage = "bad-message"
+	BadPart    = "bad-part"
+)
+
+const aborted = "MessageAbortedError"
+
+// detectedErrors are how the Messages API words the faults that this reader finds.
+var detectedErrors = []string{"text content blocks must", "`tool_use` ids must be unique"}
+
+// A session follows the messages of one session.
+type session struct {
+	log     *ingest.Log
+	content content
+	turn    table.Event // how the open turn would end if nothing more came
+	model   string
+}
+
+func newSession(log *ingest.Log, row sessionRow) *session {
+	s := &log.Session
+	s.ID, s.Project, s.Version, s.StartedAt, s.Completeness = row.id, row.directory, row.version, row.created, 1
+	if row.parent != "" {
+		s.Kind, s.ParentIdentity, s.Label = table.Subagent, ingest.Identity(Name, row.parent), row.agent
+	}
+	log.File.Count()
+	return &session{log: log}
+}
+
+func (s *session) finish() {
+	s.endTurn()
+	s.content.finish(s.log, s.model)
+	s.log.Close()
+}
+
+func (s *session) at(row table.Ref, time table.Time) table.Origin {
+	s.log.File.Line = int64(row)
+	return s.log.At(time)
+}
+
+// count enters a row in coverage, and reports whether it could be read.
+func (s *session) count(at table.Origin, kind, id string, bad *unreadable) bool {
+	if bad == nil {
+		s.log.File.Count()
+		return true
+	}
+	detail := fmt.Sprintf("the data of row %s is not a JSON object, so opencode cannot load the session", id)
+	s.log.File.MarkDamaged(detail)
+	s.log.Defect(table.Defect{
+		Origin: at, Category: table.Framing, Kind: kind, Effect: table.Blocks, Ref: id, Detail: detail, Excerpt: bad.start,
+	})
+	return false
+}
+
+func (s *session) message(m *message) {
+	s.log.Session.Completeness += 1 + int64(len(m.parts))
+	s.count(s.at(m.row, m.created), BadMessage, m.id, m.unreadable)
+	s.model = cmp.Or(m.model, s.model)
+	if m.role == "user" {
+		s.endTurn()
+	} else if m.role != "assistant" && m.unreadable == nil {
+		s.log.File.Unknown()
+	}
+	if !s.log.SpendOnly() {
+		s.parts(m)
+		if m.role == "assistant" {
+			s.outcome(m)
+		}
+		s.content.add(s, m)
+	}
+	s.pay(m)
+}
+
+func (s *session) parts(m *message) {
+	s.checkSteps(m)
+	for i := range m.parts {
+		p := &m.parts[i]
+		at := s.at(p.row, m.created)
+		if !s.count(at, BadPart, p.id, p.unreadable) {
+			continue
+		}
+		switch p.kind {
+		case "tool":
+			s.tool(m, p)
+		case "retry":
+			if p.failure != nil {
+				s.log.RequestFailed(at, p.failure.status, p.failure.text)
+			}
+		case "step-start", "step-finish", "text", "reasoning", "compaction", "file", "patch", "snapshot", "agent", "subtask":
+		default:
+			s.log.File.Unknown()
+		}
+	}
+}
+
+// checkSteps adds only the step boundaries that do not pair up, which opencode tolerates.
+func (s *session) checkSteps(m *message) {
+	var open *part
+	var step int64
+	for i := range m.parts {
+		switch p := &m.parts[i]; {
+		case p.unreadable != nil:
+			return // it may have been a boundary
+		case p.kind == "step-start":
+			open, step = p, step+1 // a retry starts the step again
+		case p.kind == "step-finish" && open == nil:
+			s.log.Event(table.Event{Origin: s.at(p.row, m.created), Kind: table.StepEnd, State: "tolerated", Ref: p.id})
+		case p.kind == "step-finish":
+			open = nil
+		}
+	}
+	if open != nil && m.finish != "" && m.completed != 0 && m.failure == nil && !m.partsLost {
+		s.log.Event(table.Event{
+			Origin: s.at(open.row, m.created), Kind: table.StepStart, State: "tolerated", Ref: open.id, OpenStep: table.Some(step),
+		})
+	}
+}
+
+// pay counts a message of several steps by their ends, since the message keeps the tokens of only the last.
+func (s *session) pay(m *message) {
+	var steps spend
+	for i := range m.parts {
+		if p := &m.parts[i]; p.kind == "step-finish" {
+			steps.tokens, steps.costUSD = steps.tokens.Plus(p.tokens), steps.costUSD+p.costUSD
+		}
+	}
+	paid := m.spend
+	if steps.tokens.Total() > paid.tokens.Total() {
+		paid = spend{steps.tokens, max(steps.costUSD, m.costUSD)}
+	}
+	// A fork's copy has new ids, and all else the same.
+	first := m.firstStep()
+	key := table.Key(Name, m.model).With(int64(m.created), int64(m.place), first.Input, first.CacheRead, first.CacheWrite, first.Output)
+	s.log.Usage(table.Usage{
+		Origin: s.at(m.row, m.created), Key: key, Model: cmp.Or(m.model, s.model), Tokens: paid.tokens, RecordedUSD: table.Some(paid.costUSD),
+	})
+}
+
+// firstStep returns the tokens that stay the same while a message grows.
+func (m *message) firstStep() table.Tokens {
+	for i := range m.parts {
+		if p := &m.parts[i]; p.kind == "step-finish" {
+			return p.tokens
+		}
+	}
+	return m.tokens
+}
+
+func (s *session) outcome(m *message) {
+	at := s.at(m.row, cmp.Or(m.completed, m.created))
+	compaction := table.Event{Origin: at, Kind: table.Compaction, Key: table.Key(Name, string(table.Compaction)).With(int64(m.created))}
+	switch f := m.failure; {
+	case f != nil && f.name == aborted:
+		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
+	case f != nil:
+		s.log.RequestFailed(at, f.status, f.text)
+		s.turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, f.status, f.text), s.content.noteError(f.text), detectedErrors...)
+		compaction.State, compaction.Excerpt = "failed", f.text
+	case m.completed == 0:
+		s.turn = table.Event{Origin: at, State: ingest.TurnInterrupted}
+	default:
+		s.log.Responded(at)
+		s.content.noteResponse()
+		s.turn, compaction.State = table.Event{Origin: at, State: ingest.TurnCompleted}, "done"
+	}
+	if m.summary && compaction.State != "" {
+		s.log.Event(compaction)
+	}
+}
+
+func (s *session) endTurn() {
+	if s.turn.State != "" {
+		s.log.EndTurn(s.turn)
+		s.turn = table.Event{}
+	}
+}

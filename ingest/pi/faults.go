@@ -1,0 +1,130 @@
+package pi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// The faults of the chain. Each is reported at the entry whose parentId is wrong, and Ref is that parentId.
+const (
+	MissingParent = "missing-parent"
+	ParentCycle   = "parent-cycle"
+)
+
+// The faults of a tool result on the path that is sent. Each is reported at the result, and Ref is its call's id,
+// but CutAtResult is reported at the compaction, and Ref is the first entry that it keeps.
+const (
+	NoCall         = "no-call"
+	EarlyResult    = "early-result"
+	SecondResult   = "second-result"
+	LateResult     = "late-result"              // another message stands between it and its call
+	ResultOfFailed = "result-of-failed-message" // pi leaves out the message with its call
+	CutAtResult    = "cut-at-result"            // a compaction keeps it, but not its call
+)
+
+// placeID names an entry of version 1 by its index among the file's records, where the header is 0.
+func placeID(index int64) string { return fmt.Sprintf("#%d", index) }
+
+// defect begins a defect that blocks a resume.
+func (e *entry) defect(log *ingest.Log, category table.Category, kind, ref string) table.Defect {
+	at := log.At(e.time)
+	at.Line = e.line
+	return table.Defect{Origin: at, Category: category, Kind: kind, Effect: table.Blocks, Ref: ref, AfterDamage: e.afterDamage}
+}
+
+func (h *history) report(log *ingest.Log) {
+	for _, link := range h.breaks {
+		d := link.defect(log, table.History, MissingParent, link.parent)
+		d.Detail = fmt.Sprintf("parent %s is not in the file, so a resume loses what came before", link.parent)
+		if link.cycle {
+			d.Kind, d.Detail = ParentCycle, fmt.Sprintf("the chain of parents through %s is a circle, which pi follows for ever", link.parent)
+			d.AfterDamage = false
+		} else if link.harmless {
+			d.Effect = table.Heals
+		}
+		log.Defect(d)
+	}
+	h.reportPairing(log)
+}
+
+// pairingFaults words each fault, given the call's id.
+var pairingFaults = map[string]string{
+	NoCall:         "the result of call %s has no call in the history that is sent",
+	EarlyResult:    "the result of call %s comes before the call",
+	SecondResult:   "call %s has a second result",
+	LateResult:     "another message stands between call %s and its result",
+	ResultOfFailed: "call %s is in a message that ended in an error, which pi leaves out while it sends the result",
+	CutAtResult:    "the compaction keeps the result of call %s, but not the call",
+}
+
+func (h *history) reportPairing(log *ingest.Log) {
+	// faults holds, for each call, what would be wrong with a result that came now.
+	faults := map[table.Ref]string{}
+	for _, e := range h.sent {
+		e.mark(faults, EarlyResult)
+	}
+	for _, e := range h.dropped {
+		e.mark(faults, CutAtResult)
+	}
+	var open *entry
+	cutReported := false
+	for _, e := range h.sent {
+		switch e.role {
+		case prompt, reply, failed:
+			open.close(faults)
+			open = e
+			if e.role == failed {
+				e.mark(faults, ResultOfFailed)
+			} else {
+				e.mark(faults, "")
+			}
+		case answer:
+			kind := e.answer(faults)
+			if kind == "" || kind == CutAtResult && cutReported {
+				continue
+			}
+			d := e.defect(log, table.Pairing, kind, e.ref)
+			if kind == CutAtResult {
+				d, cutReported = h.compaction.defect(log, table.Pairing, kind, strings.TrimPrefix(h.compaction.ref, "#")), true
+			}
+			d.Detail = fmt.Sprintf(pairingFaults[kind], e.ref)
+			log.Defect(d)
+		}
+	}
+}
+
+func (e *entry) mark(faults map[table.Ref]string, fault string) {
+	for _, b := range e.blocks {
+		if b.call != 0 {
+			faults[b.call] = fault
+		}
+	}
+}
+
+// close ends the time in which a message's calls can be answered. pi answers the rest itself.
+func (e *entry) close(faults map[table.Ref]string) {
+	if e == nil {
+		return
+	}
+	for _, b := range e.blocks {
+		if b.call != 0 && faults[b.call] == "" {
+			faults[b.call] = LateResult
+		}
+	}
+}
+
+// answer returns the fault of a result, or "".
+func (e *entry) answer(faults map[table.Ref]string) string {
+	call := table.Key(e.ref)
+	fault, called := faults[call]
+	switch {
+	case !called:
+		return NoCall
+	case fault == "" || fault == LateResult:
+		faults[call] = SecondResult
+	}
+	return fault
+}

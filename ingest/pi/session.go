@@ -1,0 +1,172 @@
+package pi
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// NoHeader is the kind of defect of a file whose first record is not its header.
+const NoHeader = "no-header"
+
+var refusals = []ingest.Phrase{{Text: "Tool execution was blocked", Refusal: table.ByPolicy}}
+
+// detectedErrors are how model APIs word the faults that this reader finds.
+var detectedErrors = []string{"unexpected `tool_use_id`", "must have a single result", "no tool call found"}
+
+// A session follows one file.
+type session struct {
+	log     *ingest.Log
+	begun   bool
+	tree    tree
+	damage  damage
+	refusal refusal
+	turn    table.Event // how the open turn would end if nothing more came
+}
+
+// ReadInto reads the session that is log's file.
+func ReadInto(log *ingest.Log) {
+	s := session{log: log}
+	log.Session.Harness = Name
+	scanner.Scan(log.File, log.File, ingest.Handler[record]{
+		Record: s.apply,
+		Damage: func(d ingest.Damage) { s.damage.add(log, d) },
+		Needs:  func() bool { return !s.begun },
+	})
+	log.File.Blank()
+	s.endTurn()
+	if log.SpendOnly() {
+		return
+	}
+	history := s.tree.history()
+	s.damage.finish(log, history)
+	if !log.File.Refused() { // else the last entry that was read is not the leaf
+		history.report(log)
+		s.refusal.report(log, history)
+	}
+}
+
+func (s *session) apply(r *record, line ingest.Line) {
+	at := s.log.At(r.time)
+	if !s.begun {
+		s.begin(at, r, line)
+	}
+	if line.Unended {
+		s.damage.unended(s.log, at)
+	}
+	if string(r.kind) == "session" {
+		return
+	}
+	if !s.log.SpendOnly() {
+		s.tree.add(at, r, s.log.File.AfterDamage())
+	}
+	switch string(r.kind) {
+	case "message":
+		s.message(at, r)
+	case "compaction":
+		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "done", Key: table.Key(Name).And(r.id).With(int64(at.Time))})
+	case "model_change", "thinking_level_change", "branch_summary", "custom", "custom_message", "label", "session_info":
+	default:
+		s.log.File.Unknown()
+	}
+}
+
+// begin takes the first record, which ought to be the header.
+func (s *session) begin(at table.Origin, r *record, line ingest.Line) {
+	s.begun = true
+	row := &s.log.Session
+	if string(r.kind) != "session" || len(r.id) == 0 {
+		row.ID = SessionInName(s.log.File.Path)
+		s.log.Defect(table.Defect{
+			Origin: at, Category: table.BadRecord, Kind: NoHeader, Effect: table.Blocks, Ref: row.ID, AfterDamage: s.log.File.AfterDamage(),
+			Detail: "the first record is not a header, so pi would overwrite the file with an empty session",
+		})
+		return
+	}
+	version := cmp.Or(jsonscan.GetInt(line.Text, "version"), 1)
+	row.ID, row.Project, row.Version = string(r.id), jsonscan.GetText(line.Text, "cwd"), strconv.FormatInt(version, 10)
+	if origin := cmp.Or(jsonscan.GetText(line.Text, "parentSession"), jsonscan.GetText(line.Text, "branchedFrom")); origin != "" {
+		name := path.Base(strings.ReplaceAll(origin, `\`, "/")) // the path is the writer's, whose system may be another
+		row.ForkedFrom = cmp.Or(SessionInName(name), name)
+	}
+	if version > LatestVersion {
+		s.log.File.Refuse(fmt.Sprintf("format version %d is new to inquest, which reads 1 to %d", version, LatestVersion))
+	}
+}
+
+func (s *session) message(at table.Origin, r *record) {
+	switch string(r.role) {
+	case "assistant":
+		if !s.log.SpendOnly() {
+			s.assistant(at, r)
+		}
+		s.log.Usage(table.Usage{Origin: at, Key: responseKey(r), Model: string(r.model), Tokens: r.tokens, RecordedUSD: table.Some(r.costUSD)})
+	case "toolResult":
+		s.result(at, r)
+	case "user":
+		s.endTurn()
+	case "bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary":
+	default:
+		s.log.File.Unknown()
+	}
+}
+
+// responseKey is the same in a fork, and after the migration from version 1, which gives entries new ids.
+func responseKey(r *record) table.Ref {
+	const randomFrom = 16 // gateways and local servers leave the id out, or number it
+	key := table.Key(Name).And(r.response)
+	if len(r.response) >= randomFrom {
+		return key
+	}
+	for i := range r.blocks {
+		key = key.And(r.blocks[i].id).And(r.blocks[i].text)
+	}
+	return key.With(int64(r.time), r.requested, r.tokens.Input, r.tokens.CacheRead, r.tokens.Output)
+}
+
+func (s *session) assistant(at table.Origin, r *record) {
+	ifUnanswered := table.Heals
+	switch string(r.stop) {
+	case "error":
+		text := cmp.Or(string(r.failure), "the request failed, and pi recorded no reason")
+		s.log.RequestFailed(at, 0, text)
+		namesItem := s.refusal.note(text, &s.tree)
+		s.turn, ifUnanswered = ingest.Blame(s.log.Failure(at, table.TurnEnd, 0, text), namesItem, detectedErrors...), ""
+	case "aborted":
+		s.turn, ifUnanswered = table.Event{Origin: at, State: ingest.TurnAborted}, ""
+	default:
+		s.log.Responded(at)
+		s.refusal.forget()
+		s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+		if string(r.stop) == "toolUse" {
+			s.turn.State = ingest.TurnInterrupted
+		}
+	}
+	for i := range r.blocks {
+		if b := &r.blocks[i]; string(b.kind) == "toolCall" {
+			s.log.Call(table.Call{Origin: at, ID: string(b.id), Tool: string(b.name), IfUnanswered: ifUnanswered}, b.arguments)
+		}
+	}
+}
+
+func (s *session) result(at table.Origin, r *record) {
+	result := table.Result{Origin: at, CallID: string(r.callID), IsError: r.isError}
+	for i := 0; r.isError && i < len(r.blocks) && result.Excerpt == ""; i++ {
+		result.Excerpt = jsonscan.Prose(r.blocks[i].text)
+		result.Refusal = ingest.RefusalIn(result.Excerpt, refusals)
+	}
+	s.log.Result(result)
+}
+
+func (s *session) endTurn() {
+	if s.turn.State != "" {
+		s.log.EndTurn(s.turn)
+		s.turn = table.Event{}
+	}
+}

@@ -1,0 +1,79 @@
+package ingest
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// RefusedItem is the kind of a fault that only the model API can judge: the log's latest error names the item.
+const RefusedItem = "refused-item"
+
+// Blame settles whether a failure has the cause "history". That cause promises that the reader finds the fault for
+// as long as the file holds it, so it is kept for errors that name an item or hold one of the lower-case phrases.
+func Blame(failure table.Event, namesItem bool, phrases ...string) table.Event {
+	text := strings.ToLower(failure.Excerpt)
+	switch {
+	case failure.Cause == "transient" || failure.Cause == "denied":
+	case namesItem || slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) }):
+		failure.Cause = "history"
+	case failure.Cause == "history":
+		failure.Cause = "rejected"
+	}
+	return failure
+}
+
+// A Seal is what the Responses API quotes of an encrypted item that it refuses: its id, or the ends of its content.
+type Seal struct{ id, ends table.Ref }
+
+const quotedEnd = 4
+
+// SealOf returns the seal of an item.
+func SealOf(id, encrypted []byte) (s Seal) {
+	if len(id) > 0 {
+		s.id = s.id.And(id)
+	}
+	if n := len(encrypted); n >= quotedEnd {
+		s.ends = s.ends.And(encrypted[:quotedEnd]).And(encrypted[n-quotedEnd:])
+	}
+	return s
+}
+
+var (
+	quotedEnds  = regexp.MustCompile(`encrypted content (\S{4,})\.\.\.(\S{4,}) could not be`)
+	quotedID    = regexp.MustCompile(`(?:encrypted content for item|Item with id) '?((?:rs|cmp)_[\w-]+)`)
+	quotedBlock = regexp.MustCompile("messages\\.(\\d{1,9})\\.content\\.(\\d{1,9}): Invalid `signature`")
+)
+
+// NamedSeal returns the seal that an error's text quotes, or the zero Seal.
+func NamedSeal(text string) Seal {
+	if match := quotedID.FindStringSubmatch(text); match != nil {
+		return SealOf([]byte(match[1]), nil)
+	}
+	if match := quotedEnds.FindStringSubmatch(text); match != nil {
+		return SealOf(nil, []byte(match[1]+match[2]))
+	}
+	return Seal{}
+}
+
+// Names reports whether the quoted seal s is that of the item.
+func (s Seal) Names(item Seal) bool {
+	return s.id != 0 && s.id == item.id || s.ends != 0 && s.ends == item.ends
+}
+
+// A Place is where a block stood in a request to the Messages API, counted from 0.
+type Place struct{ Message, Block int }
+
+// NamedPlace returns the place of the thinking block whose signature an error refuses.
+func NamedPlace(text string) (place Place, named bool) {
+	match := quotedBlock.FindStringSubmatch(text)
+	if match == nil {
+		return place, false
+	}
+	place.Message, _ = strconv.Atoi(match[1]) // the pattern admits only small numbers
+	place.Block, _ = strconv.Atoi(match[2])
+	return place, true
+}
