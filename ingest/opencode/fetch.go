@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/jsonscan"
 )
@@ -37,7 +38,9 @@ type batch struct {
 type fetcher struct {
 	ctx       context.Context
 	spendOnly bool
-	queue     chan<- batch
+	// hurried lets a read for spend alone leave out the parts of a session whose messages add up.
+	hurried bool
+	queue   chan<- batch
 
 	messages, parts *sql.Stmt
 	cursor          jsonscan.Cursor
@@ -54,8 +57,8 @@ func (f *fetcher) run(db *sql.DB, sessions []sessionRow, first, stride int) {
 	}
 	for i := first; i < len(sessions) && f.ctx.Err() == nil; i += stride {
 		err := failure
-		if err == nil {
-			err = f.session(sessions[i].id)
+		if err == nil && !f.messagesSuffice(&sessions[i]) {
+			err = f.session(sessions[i].id, true)
 		}
 		f.send(batch{last: true, err: err})
 	}
@@ -81,17 +84,37 @@ func (f *fetcher) send(b batch) {
 	}
 }
 
-// session reads on past damage to the parts, as messages hold the usage too.
-func (f *fetcher) session(id string) error {
+// oneStepRelease is the first release known to write one step to a message, and to keep a session's total step by step.
+var oneStepRelease = []int{1, 19}
+
+// messagesSuffice fetches a session's messages alone, and keeps them if they add up to its total.
+// No message then has steps that it does not show, and the parts are most of a database.
+func (f *fetcher) messagesSuffice(row *sessionRow) bool {
+	if !f.spendOnly || !f.hurried || !ingest.ReleasedSince(row.version, oneStepRelease) {
+		return false
+	}
+	err := f.session(row.id, false)
+	var sum table.Tokens
+	for i := range f.pending {
+		sum = sum.Plus(f.pending[i].tokens)
+	}
+	if sum.Output = 0; err == nil && sum == row.prompts && sum.Total() > 0 {
+		return true
+	}
+	f.pending = nil
+	return false
+}
+
+// session sends batches as they fill, if it reads parts. It reads on past damage to those, as messages hold the usage too.
+func (f *fetcher) session(id string, withParts bool) error {
 	messages, err := f.messages.Query(id)
 	if err != nil {
 		return err
 	}
 	defer messages.Close()
 	var parts partRows
-	if parts.rows, parts.err = f.parts.Query(id); parts.err == nil {
-		defer parts.rows.Close()
-		parts.advance()
+	if withParts {
+		defer parts.open(f.parts, id)()
 	}
 	var row, created number
 	var name string
@@ -108,7 +131,7 @@ func (f *fetcher) session(id string) error {
 			m.parts = append(m.parts, p)
 		}
 		m.partsLost = parts.err != nil
-		if f.pending = append(f.pending, m); len(f.pending) == batchSize {
+		if f.pending = append(f.pending, m); withParts && len(f.pending) == batchSize {
 			f.send(batch{})
 		}
 	}
@@ -124,6 +147,15 @@ type partRows struct {
 	message, row number
 	id           string
 	data         sql.RawBytes
+}
+
+// open stands on a session's first part, and returns how to close the rows.
+func (p *partRows) open(query *sql.Stmt, session string) (done func()) {
+	if p.rows, p.err = query.Query(session); p.err != nil { //nolint:rowserrcheck // advance does
+		return func() {}
+	}
+	p.advance()
+	return func() { p.rows.Close() }
 }
 
 func (p *partRows) advance() {

@@ -81,9 +81,9 @@ func (r *reader) fail(log *ingest.Log, err error) {
 
 // readSessions has each fetcher take every nth session, and applies what they send in the order of the list.
 func (r *reader) readSessions(sessions []sessionRow) {
-	const parallelFrom = 4 << 20
-	fetchers := 1
-	if r.file.Size() >= parallelFrom {
+	const largeFrom = 4 << 20
+	fetchers, large := 1, r.file.Size() >= largeFrom
+	if large {
 		fetchers = r.unit.Workers()
 	}
 	ctx, stop := context.WithCancel(r.unit.Context())
@@ -93,7 +93,7 @@ func (r *reader) readSessions(sessions []sessionRow) {
 	queues := make([]chan batch, fetchers)
 	for i := range queues {
 		queues[i] = make(chan batch, batchesAhead)
-		f := fetcher{ctx: ctx, spendOnly: r.unit.SpendOnly(), queue: queues[i]}
+		f := fetcher{ctx: ctx, spendOnly: r.unit.SpendOnly(), hurried: large, queue: queues[i]}
 		running.Go(func() { f.run(r.db.DB, sessions, i, fetchers) })
 	}
 	for i := 0; i < len(sessions) && ctx.Err() == nil && !r.file.Refused(); i++ {
@@ -131,6 +131,8 @@ func (r *reader) countUnread() {
 type sessionRow struct {
 	id, parent, directory, version, agent string
 	created                               table.Time
+	// prompts is its own total of all counters but output.
+	prompts table.Tokens
 }
 
 // listSessions returns the sessions that come before an error, too. Columns that a release lacks read as empty.
@@ -145,9 +147,10 @@ func listSessions(db *sql.DB) (sessions []sessionRow, err error) {
 		return nil, err
 	}
 	var id, parent, directory, version, agent sql.NullString
-	var created number
+	var created, input, cacheRead, cacheWrite number
 	wanted := map[string]any{
 		"id": &id, "parent_id": &parent, "directory": &directory, "version": &version, "agent": &agent, "time_created": &created,
+		"tokens_input": &input, "tokens_cache_read": &cacheRead, "tokens_cache_write": &cacheWrite,
 	}
 	targets := make([]any, len(columns))
 	for i, column := range columns {
@@ -159,7 +162,10 @@ func listSessions(db *sql.DB) (sessions []sessionRow, err error) {
 		if err := rows.Scan(targets...); err != nil {
 			return sessions, err
 		}
-		sessions = append(sessions, sessionRow{id.String, parent.String, directory.String, version.String, agent.String, created.time()})
+		sessions = append(sessions, sessionRow{
+			id: id.String, parent: parent.String, directory: directory.String, version: version.String, agent: agent.String,
+			created: created.time(), prompts: table.Tokens{Input: int64(input), CacheRead: int64(cacheRead), CacheWrite: int64(cacheWrite)},
+		})
 	}
 	return sessions, rows.Err()
 }
