@@ -72,7 +72,7 @@ func (s *session) begin(at table.Origin, r *record, line ingest.Line) {
 		s.header.at = at
 		s.describe()
 		s.order.paginated = s.header.mode == "paginated"
-	case !r.wrapped:
+	case !r.wrapped && len(r.kind) == 0 && jsonscan.Get(line.Text, "id") != nil:
 		s.log.File.Refuse("its records have no payload, as in releases before September 2025, which inquest does not read")
 	default:
 		s.order.paginated = r.ordinal.Known

@@ -24,8 +24,6 @@ const (
 	shared = "mode=ro&readonly_shm=1"
 	// unindexed reads a WAL that was copied without its -shm, and keeps its index in memory.
 	unindexed = "mode=ro&_locking_mode=EXCLUSIVE&vfs="
-	// salvaging reads a file that is shorter than its header says, or whose schema is damaged in part.
-	salvaging = asItLies + "&_writable_schema=1"
 )
 
 // URI returns the name under which SQLite opens path, whatever characters it has.

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"context"
-	"database/sql"
 	"sync"
 
 	"github.com/mattn/go-sqlite3"
@@ -23,7 +22,6 @@ type reader struct {
 
 func read(unit *ingest.Unit) {
 	r := reader{unit: unit, file: unit.Open(unit.Path, "database")}
-	defer r.file.Close() // again, to settle its status
 	const versionAt, walVersion = 18, 2
 	head := r.file.Head()
 	inWALMode := len(head) > versionAt && head[versionAt] == walVersion
@@ -34,19 +32,15 @@ func read(unit *ingest.Unit) {
 	}
 	var err error
 	if r.db, err = open(unit.Actual(unit.Path), inWALMode); err != nil {
-		if r.fail(nil, err); !isDamage(err) {
-			return
-		}
-		if r.db.DB, err = connect(r.db.path, salvaging); err != nil {
-			return
-		}
+		r.fail(nil, err)
+		return
 	}
 	defer r.db.Close()
 	sessions, err := listSessions(r.db.DB)
 	if err != nil {
 		r.fail(nil, err)
 	}
-	r.readSessions(sessions)
+	r.readSessions(withStrays(r.db.DB, sessions))
 	r.countUnread()
 	r.file.Blank()
 	if r.db.changed() {
@@ -125,47 +119,4 @@ func (r *reader) countUnread() {
 			r.file.Unknown()
 		}
 	}
-}
-
-// A sessionRow is a row of the session table.
-type sessionRow struct {
-	id, parent, directory, version, agent string
-	created                               table.Time
-	// prompts is its own total of all counters but output.
-	prompts table.Tokens
-}
-
-// listSessions returns the sessions that come before an error, too. Columns that a release lacks read as empty.
-func listSessions(db *sql.DB) (sessions []sessionRow, err error) {
-	rows, err := db.Query(`SELECT * FROM session`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	columns, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	var id, parent, directory, version, agent sql.NullString
-	var created, input, cacheRead, cacheWrite number
-	wanted := map[string]any{
-		"id": &id, "parent_id": &parent, "directory": &directory, "version": &version, "agent": &agent, "time_created": &created,
-		"tokens_input": &input, "tokens_cache_read": &cacheRead, "tokens_cache_write": &cacheWrite,
-	}
-	targets := make([]any, len(columns))
-	for i, column := range columns {
-		if targets[i] = wanted[column]; targets[i] == nil {
-			targets[i] = new(number)
-		}
-	}
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return sessions, err
-		}
-		sessions = append(sessions, sessionRow{
-			id: id.String, parent: parent.String, directory: directory.String, version: version.String, agent: agent.String,
-			created: created.time(), prompts: table.Tokens{Input: int64(input), CacheRead: int64(cacheRead), CacheWrite: int64(cacheWrite)},
-		})
-	}
-	return sessions, rows.Err()
 }

@@ -48,7 +48,8 @@ func SessionInName(path string) string {
 }
 
 // IsHead reports whether a file's first bytes are those of a session, even one that has lost its header.
-func IsHead(head []byte) bool {
+// The event stream of pi's JSON mode opens with the same header, and is not one.
+func IsHead(head []byte) (found bool) {
 	for line := range ingest.FirstLines(head) {
 		var kind string
 		var named, dated, linked bool
@@ -65,9 +66,10 @@ func IsHead(head []byte) bool {
 				linked = true
 			}
 		}
-		if named && dated && (kind == "session" || linked && (kind == "message" || kind == "model_change")) {
-			return true
+		if kind == "agent_start" {
+			return false
 		}
+		found = found || named && dated && (kind == "session" || linked && (kind == "message" || kind == "model_change"))
 	}
-	return false
+	return found
 }
