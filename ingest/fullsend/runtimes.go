@@ -5,6 +5,8 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/ingest/codex"
+	"github.com/inquest/inquest/ingest/pi"
 )
 
 // What fullsend calls the harnesses that it can run.
@@ -22,6 +24,8 @@ type runtime struct {
 }
 
 var runtimes = []runtime{
+	{codexRuntime, codex.Format, codex.ReadInto},
+	{piRuntime, pi.Format, pi.ReadInto},
 	{claudeRuntime, claudecode.Format, claudecode.ReadInto},
 }
 

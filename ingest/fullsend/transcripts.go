@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,6 +70,8 @@ func writerOf(file *ingest.File, iterations []*iteration) *iteration {
 	return nil
 }
 
+var childName = regexp.MustCompile(`-sub\d+-`)
+
 func (r *run) readTranscript(it *iteration, path string) {
 	file := r.unit.Open(path, ingest.Companion)
 	reader, known := runtimeOf(file, cmp.Or(it.stream.runtime, r.runtime))
@@ -82,6 +85,9 @@ func (r *run) readTranscript(it *iteration, path string) {
 	r.records += file.Records()
 	// A stray copy of the same length must not stand for this one, which knows its run and cost.
 	log.Session.Completeness = max(log.Session.Completeness, file.Records()) + 1
+	if reader.name != claudeRuntime && childName.MatchString(file.Name()) && log.Session.Kind == table.Conversation {
+		log.Session.Kind = table.Subagent // pi's own files do not say so
+	}
 	if log.Session.Kind == table.Conversation && file.Records() > 0 && (it.main == nil || log.Session.ID == it.stream.session) {
 		it.main = log
 	}
