@@ -69,7 +69,7 @@ func (w *walker) unpack(name string, into *archive) error {
 		return err
 	}
 	defer root.Close()
-	e := extraction{walker: w, root: root, budget: expansionLimit(size), wanted: slices.Concat(w.suffixes, archiveSuffixes)}
+	e := extraction{walker: w, root: root, budget: ExpansionLimit(size), wanted: slices.Concat(w.suffixes, archiveSuffixes)}
 	for _, format := range w.options.Formats {
 		e.wanted = append(e.wanted, format.Companions...)
 	}

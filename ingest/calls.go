@@ -83,7 +83,7 @@ func (l *Log) Result(r table.Result) {
 	case r.Key == 0:
 		r.Key = l.callKey(r.CallID, r.Time)
 	}
-	if r.IsError {
+	if r.IsError || r.BadExit {
 		r.Tool, r.Excerpt = call.tool, excerpt.Of(r.Excerpt)
 		r.Signature = excerpt.Signature(r.Excerpt)
 		r.ErrorHash = table.Key(call.tool, excerpt.WithoutNumbers(r.Excerpt))

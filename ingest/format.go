@@ -96,3 +96,12 @@ func ReleasedSince(version string, release []int) bool {
 func hasSuffix(name string, suffixes []string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
+
+// SetOf returns the set of the words in a list, such as the record types that a reader passes over.
+func SetOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

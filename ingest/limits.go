@@ -21,4 +21,5 @@ var (
 	errExpansion   = fmt.Errorf("it expands past the limit of %d MB and %d times its size", freeExpansion>>20, maxExpansion)
 )
 
-func expansionLimit(size int64) int64 { return max(freeExpansion, size*maxExpansion) }
+// ExpansionLimit is the most that compressed input of this size may grow to.
+func ExpansionLimit(size int64) int64 { return max(freeExpansion, size*maxExpansion) }

@@ -21,6 +21,7 @@ const (
 
 type turnState struct {
 	responses int64
+	described int64 // failures so far, in any turn
 	last      table.Origin
 	// failures wait to learn whether a retry succeeds.
 	failures []table.Event
@@ -67,12 +68,12 @@ func (l *Log) settleFailures(state string) {
 func (l *Log) Failure(at table.Origin, kind table.EventKind, status int64, text string) table.Event {
 	text = strings.Clone(text[:min(len(text), 1024)])
 	status = cmp.Or(status, HTTPStatus(text))
-	e := table.Event{Origin: at, Kind: kind, State: TurnError, Status: table.Ref(status), Cause: failureCause(status, text), Excerpt: text}
-	if at.Time != 0 && !at.Seq.Known {
-		// A fork may copy the record under its own session id, but keeps its time and text.
-		e.Key = table.Key(l.Session.Harness, string(kind), l.Session.Project, text).With(int64(at.Time))
+	l.turn.described++
+	return table.Event{
+		Origin: at, Kind: kind, State: TurnError, Status: table.Ref(status), Cause: failureCause(status, text), Excerpt: text,
+		// A fork may copy the record under its own session id, but keeps its time, text and order.
+		Key: table.Key(l.Session.Harness, l.Session.Project, text).With(int64(at.Time), l.turn.described),
 	}
-	return e
 }
 
 var statusPattern = regexp.MustCompile(`(?i)(?:^|error:? |http:? |status(?: ?code)?"?[:=]? ?|returned |answered )([45]\d\d)\b`)

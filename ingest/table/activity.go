@@ -93,6 +93,7 @@ type Result struct {
 	Tool      string  `col:"tool" doc:"that call's tool, for a failure"`
 	Intent    Intent  `col:"intent" doc:"that call's intent"`
 	IsError   bool    `col:"is_error" doc:"the call failed, was refused or was interrupted"`
+	BadExit   bool    `col:"bad_exit" doc:"a command exited non-zero, in a harness that does not count that as an error"`
 	Restated  bool    `col:"restated" doc:"it lies in a stretch of the log that was written twice"`
 	Refusal   Refusal `col:"refusal" doc:"why permission was refused: not-wider, bad-justification, bad-request, policy, no-approver or person"`
 	Excerpt   string  `col:"excerpt" doc:"the start of a failure's text"`

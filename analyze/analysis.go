@@ -1,0 +1,93 @@
+// Package analyze loads logs into an SQL engine, runs the queries and links what they find. It knows no rule by name.
+package analyze
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/inquest/inquest/analyze/duck"
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/queries"
+)
+
+// DefaultMemory is the engine's limit in bytes. Past it the engine spills to disk.
+const DefaultMemory = 512 << 20
+
+// An Engine runs SQL over the tables, from several goroutines at once.
+type Engine interface {
+	// Define makes a query's result available under a name. materialise is a hint to compute it once.
+	Define(ctx context.Context, name, query string, materialise bool) error
+	Query(ctx context.Context, query string) (*sql.Rows, error)
+	Close() error
+}
+
+// Options say what to analyse, and how.
+type Options struct {
+	// Read says what to read. Its Scratch is set here.
+	Read ingest.Options
+	// Hosts limits the analysis to these. Empty means all.
+	Hosts []string
+	// Since and Until bound what is counted and reported, unless they are zero. AsOf is the clock.
+	Since, Until, AsOf time.Time
+	Rules              queries.Rules
+	Prices             Prices
+	// Memory is the engine's limit in bytes. 0 means DefaultMemory.
+	Memory int64
+	// Repairable tells whether repair can mend an occurrence. Optional.
+	Repairable func(result.Occurrence) bool
+}
+
+// An Analysis is a set of logs, loaded and ready for questions. Only one can be open at a time.
+type Analysis struct {
+	options Options
+	engine  Engine
+	views   map[string]*view
+	scratch string
+}
+
+// Open reads the logs.
+func Open(ctx context.Context, options Options) (*Analysis, error) {
+	scratch, err := os.MkdirTemp("", "inquest-")
+	if err != nil {
+		return nil, err
+	}
+	if options.Memory == 0 {
+		options.Memory = DefaultMemory
+	}
+	options.Read.Scratch = scratch
+	a := &Analysis{options: options, scratch: scratch}
+	a.declareViews()
+	if err := a.load(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *Analysis) load(ctx context.Context) error {
+	open := sync.OnceValues(func() (*duck.Database, error) {
+		return duck.Open(ctx, a.options.Memory, filepath.Join(a.scratch, "spill"))
+	})
+	go open() //nolint:errcheck // starts the engine beside the readers; the call below gets the same error
+	readErr := ingest.Read(ctx, a.options.Read, func() table.Sink { return duck.NewSink(open) })
+	database, err := open()
+	if err != nil {
+		return err
+	}
+	a.engine = database
+	return readErr
+}
+
+// Close frees the engine and removes all temporary files.
+func (a *Analysis) Close() (err error) {
+	if a.engine != nil {
+		err = a.engine.Close()
+	}
+	return errors.Join(err, os.RemoveAll(a.scratch))
+}

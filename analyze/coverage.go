@@ -1,0 +1,99 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const problemsQuery = `SELECT host, coalesce(source, ''), path, coalesce(line, 0), status, coalesce(note, '')
+FROM chosen_files
+WHERE status IN ('unreadable', 'absent', 'partial', 'foreign')
+ORDER BY CASE status WHEN 'unreadable' THEN 1 WHEN 'absent' THEN 2 WHEN 'partial' THEN 3 ELSE 4 END, host, path
+LIMIT 10000`
+
+// A fileGroup is a row of the view coverage.
+type fileGroup struct {
+	host, source, role    string
+	status                table.Status
+	duplicate             bool
+	files, bytes, unknown int64
+}
+
+// Coverage says what was read.
+func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
+	c := result.Coverage{Hosts: []string{}, Sources: []result.SourceCoverage{}, Problems: []result.Problem{}}
+	groups, err := collect(ctx, a, "SELECT * FROM coverage", func(g *fileGroup) []any {
+		return []any{&g.host, &g.source, &g.role, &g.status, &g.duplicate, &g.files, &g.bytes, &g.unknown}
+	})
+	if err != nil {
+		return c, err
+	}
+	for _, g := range groups {
+		addToTotals(&c, g)
+		addToSource(&c, g)
+	}
+	slices.Sort(c.Hosts)
+	c.Hosts = slices.Compact(c.Hosts)
+	slices.SortFunc(c.Sources, func(a, b result.SourceCoverage) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Role, b.Role))
+	})
+	if slices.ContainsFunc(groups, func(g fileGroup) bool { return g.status != table.Whole && g.status != table.Empty }) {
+		c.Problems, err = collect(ctx, a, problemsQuery, func(p *result.Problem) []any {
+			return []any{&p.Host, &p.Source, &p.Path, &p.Line, &p.Status, &p.Reason}
+		})
+	}
+	return c, err
+}
+
+func addToTotals(c *result.Coverage, g fileGroup) {
+	switch {
+	case g.status == table.Foreign:
+		c.Unrecognised += g.files
+		return
+	case g.status == table.Absent:
+	case g.role == ingest.Companion:
+		c.Companions += g.files
+	default:
+		c.Files += g.files
+		if g.duplicate {
+			c.Duplicates += g.files
+		}
+	}
+	switch g.status {
+	case table.Partial:
+		c.Partial += g.files
+	case table.Unreadable:
+		c.Unreadable += g.files
+	}
+	c.Hosts = append(c.Hosts, g.host)
+	c.Bytes += g.bytes
+	c.UnknownRecords += g.unknown
+}
+
+func addToSource(c *result.Coverage, g fileGroup) {
+	if g.source == "" || g.role == ingest.Companion {
+		return
+	}
+	at := slices.IndexFunc(c.Sources, func(s result.SourceCoverage) bool { return s.Source == g.source && s.Role == g.role })
+	if at < 0 {
+		at, c.Sources = len(c.Sources), append(c.Sources, result.SourceCoverage{Source: g.source, Role: g.role})
+	}
+	s := &c.Sources[at]
+	switch {
+	case g.status == table.Absent:
+		s.Absent += g.files
+		return
+	case g.duplicate:
+		s.Duplicates += g.files
+	case g.status == table.Unreadable:
+		s.Unreadable += g.files
+	case g.status == table.Empty:
+		s.Empty += g.files
+	}
+	s.Files += g.files
+}

@@ -1,0 +1,92 @@
+// Package duck is the embedded DuckDB engine, and the bridge that carries Arrow batches into it.
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// instance is the one name under which the driver keeps an in-memory database in its public instance
+// cache, where the bridge finds it too. So a process has one open Database at a time.
+const instance = "duckdb::memory:"
+
+// A Database holds the tables of one analysis.
+type Database struct {
+	*sql.DB
+	handle mapping.Database
+}
+
+// Open starts an empty database with the tables declared. It keeps within memory bytes, and spills to scratch.
+func Open(ctx context.Context, memory int64, scratch string) (*Database, error) {
+	options := url.Values{
+		"autoinstall_known_extensions": {"false"},
+		"autoload_known_extensions":    {"false"},
+		"memory_limit":                 {fmt.Sprintf("%dB", memory)},
+		"temp_directory":               {scratch},
+	}
+	connector, err := duckdb.NewConnector(instance+"?"+options.Encode(), nil)
+	if err != nil {
+		return nil, err
+	}
+	d := &Database{DB: sql.OpenDB(connector)}
+	d.SetMaxIdleConns(16)
+	var tables strings.Builder
+	for _, t := range table.All {
+		fmt.Fprintf(&tables, "CREATE TABLE %s (%s);\n", t.Name, t.ColumnList())
+	}
+	if _, err = d.ExecContext(ctx, tables.String()); err == nil {
+		err = d.findHandle(options)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.DB.Close())
+	}
+	return d, nil
+}
+
+// findHandle asks the cache for the instance, which it hands out only for the very same options.
+func (d *Database) findHandle(options url.Values) error {
+	var config mapping.Config
+	if mapping.CreateConfig(&config) == mapping.StateError {
+		return errors.New("cannot configure DuckDB")
+	}
+	defer mapping.DestroyConfig(&config)
+	mapping.SetConfig(config, "duckdb_api", "go")
+	for name := range options {
+		mapping.SetConfig(config, name, options.Get(name))
+	}
+	var reason string
+	if mapping.GetOrCreateFromCache(duckdb.GetInstanceCache(), instance, &d.handle, config, &reason) == mapping.StateError {
+		return fmt.Errorf("cannot open DuckDB: %s", reason)
+	}
+	return nil
+}
+
+// Define makes a query's result available under a name.
+func (d *Database) Define(ctx context.Context, name, query string, materialise bool) error {
+	kind := "VIEW"
+	if materialise {
+		kind = "TABLE"
+	}
+	_, err := d.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS\n%s", kind, name, query))
+	return err
+}
+
+// Query runs a query.
+func (d *Database) Query(ctx context.Context, query string) (*sql.Rows, error) {
+	return d.QueryContext(ctx, query)
+}
+
+// Close frees the database. Every sink must be closed first.
+func (d *Database) Close() error {
+	mapping.Close(&d.handle)
+	return d.DB.Close()
+}

@@ -1,0 +1,165 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/queries"
+)
+
+// families is a union-find over identities.
+type families map[int64]int64
+
+func (f families) root(identity int64) int64 {
+	for {
+		parent, ok := f[identity]
+		if !ok {
+			return identity
+		}
+		if grandparent, ok := f[parent]; ok {
+			f[identity] = grandparent
+		}
+		identity = parent
+	}
+}
+
+func (f families) join(a, b int64) {
+	if a == 0 || b == 0 {
+		return
+	}
+	if a, b = f.root(a), f.root(b); a != b {
+		f[a] = b
+	}
+}
+
+// middleLinks gives the parent of each session that is itself a parent. A finding brings its own.
+const middleLinks = `SELECT DISTINCT identity, parent_identity FROM logs
+WHERE parent_identity IS NOT NULL AND identity IN (SELECT parent_identity FROM logs)`
+
+// incidents links the findings of related sessions, worst incident first.
+func (a *Analysis) incidents(ctx context.Context, findings []result.Finding) ([]result.Incident, error) {
+	incidents := []result.Incident{}
+	if len(findings) == 0 || findings[0].Severity != result.Error {
+		return incidents, nil
+	}
+	related := families{}
+	err := a.Each(ctx, middleLinks, func(rows *sql.Rows) error {
+		var child, parent int64
+		err := rows.Scan(&child, &parent)
+		related.join(child, parent)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range findings {
+		for _, o := range f.Occurrences {
+			related.join(o.Identity, o.Parent)
+			related.join(o.Identity, o.Run)
+			related.join(o.Identity, f.Occurrences[0].Identity)
+		}
+	}
+	linked := map[int64][]*result.Finding{}
+	for i, f := range findings {
+		root := related.root(f.Occurrences[0].Identity)
+		linked[root] = append(linked[root], &findings[i])
+	}
+	rules := map[string]*queries.Rule{}
+	for i, rule := range a.options.Rules {
+		rules[rule.ID] = &a.options.Rules[i]
+	}
+	weight := map[string]int{}
+	for _, family := range linked {
+		if family[0].Severity != result.Error {
+			continue
+		}
+		lead := leadOf(family, rules)
+		incident, err := tell(family, lead, rules)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", rules[lead.Rule].File, err)
+		}
+		incidents, weight[incident.ID] = append(incidents, incident), rules[lead.Rule].Lead
+	}
+	slices.SortFunc(incidents, func(a, b result.Incident) int {
+		return cmp.Or(weight[b.ID]-weight[a.ID], cmp.Compare(orZero(b.Waste).Tokens, orZero(a.Waste).Tokens), cmp.Compare(a.ID, b.ID))
+	})
+	return incidents, nil
+}
+
+func leadOf(family []*result.Finding, rules map[string]*queries.Rule) *result.Finding {
+	return slices.MinFunc(family, func(a, b *result.Finding) int {
+		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), rules[b.Rule].Lead-rules[a.Rule].Lead)
+	})
+}
+
+func tell(family []*result.Finding, lead *result.Finding, rules map[string]*queries.Rule) (result.Incident, error) {
+	slices.SortStableFunc(family, func(a, b *result.Finding) int { return a.FirstSeen.Compare(b.FirstSeen) })
+	members := map[int64]bool{}
+	for _, o := range lead.Occurrences {
+		members[o.Identity] = true
+	}
+	incident := result.Incident{
+		ID:    fmt.Sprintf("%016x", uint64(table.Key("incident", lead.Fingerprint))),
+		Title: lead.Message, Lead: lead.Fingerprint, FirstCause: lead.Fingerprint, Waste: wasteOf(family),
+	}
+	if len(members) > 1 {
+		explain(&incident, members, family, rules)
+	} else {
+		incident.Title = human.ShortID(lead.Subject) + ": " + lead.Message
+		first := slices.IndexFunc(family, func(f *result.Finding) bool { return f.Severity == result.Error })
+		incident.FirstCause = family[first].Fingerprint
+	}
+	incident.Findings = []string{incident.FirstCause}
+	for _, f := range family {
+		if f.Fingerprint != incident.FirstCause {
+			incident.Findings = append(incident.Findings, f.Fingerprint)
+		}
+	}
+	label, err := parseTemplate(cmp.Or(rules[lead.Rule].Label, "FAILED"))
+	if err == nil {
+		incident.Label, err = fill(label, lead.Details)
+	}
+	return incident, err
+}
+
+// explain counts the members of a group that each known cause accounts for.
+func explain(incident *result.Incident, members map[int64]bool, family []*result.Finding, rules map[string]*queries.Rule) {
+	incident.Members = len(members)
+	runs := map[string]int{}
+	for _, f := range family {
+		if identity := f.Occurrences[0].Identity; rules[f.Rule].Explains != "" && members[identity] {
+			runs[f.Rule]++
+			delete(members, identity)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(runs)) {
+		incident.Causes = append(incident.Causes, result.Cause{Rule: id, Label: rules[id].Explains, Runs: runs[id]})
+	}
+	incident.Unexplained = len(members)
+}
+
+// wasteOf takes the greatest waste of each session, since its findings can blame the same tokens.
+func wasteOf(family []*result.Finding) *result.Waste {
+	greatest := map[int64]*result.Waste{}
+	for _, f := range family {
+		o := f.Occurrences[0]
+		if owner := cmp.Or(o.Run, o.Identity); orZero(f.Waste).Tokens > orZero(greatest[owner]).Tokens {
+			greatest[owner] = f.Waste
+		}
+	}
+	if len(greatest) == 0 {
+		return nil
+	}
+	total := new(result.Waste)
+	for _, owner := range slices.Sorted(maps.Keys(greatest)) {
+		total.Add(greatest[owner])
+	}
+	return total
+}

@@ -1,0 +1,123 @@
+package analyze
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/queries"
+)
+
+// Query answers a user's query.
+func (a *Analysis) Query(ctx context.Context, query string) (answer result.Table, err error) {
+	if listsTables(query) {
+		for _, v := range queries.Views() {
+			if err := a.defineViewsIn(ctx, "FROM findings, "+v.Name, ""); err != nil {
+				return answer, err
+			}
+		}
+	}
+	answer.Columns, err = a.each(ctx, strings.TrimRight(query, "; \t\r\n"), func(rows *sql.Rows) error {
+		names, err := rows.Columns()
+		if err != nil {
+			return err
+		}
+		values, err := scanValues(rows, len(names))
+		answer.Rows = append(answer.Rows, values)
+		return err
+	})
+	return answer, err
+}
+
+// listsTables reports whether a query asks the catalogue, which must then hold every view.
+func listsTables(query string) bool {
+	return slices.ContainsFunc(slices.Collect(queries.Names(query)), func(name string) bool {
+		return name == "tables" || name == "all" || name == "information_schema" || strings.HasPrefix(name, "duckdb_")
+	})
+}
+
+// scanValues reads a row into the few types that result.Table allows.
+func scanValues(rows *sql.Rows, count int) ([]any, error) {
+	values, fields := make([]any, count), make([]any, count)
+	for i := range values {
+		fields[i] = &values[i]
+	}
+	err := rows.Scan(fields...)
+	for i, value := range values {
+		values[i] = plainValue(value)
+	}
+	return values, err
+}
+
+func plainValue(value any) any {
+	switch v := value.(type) {
+	case time.Time:
+		return v.UTC()
+	case []byte:
+		return fmt.Sprintf("%x", v)
+	case *big.Int:
+		if v.IsInt64() {
+			return v.Int64()
+		}
+		return v.String()
+	case interface{ Float64() float64 }: // a DECIMAL
+		return v.Float64()
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		return v.Int()
+	case v.CanUint() && v.Uint() < 1<<63:
+		return int64(v.Uint())
+	case v.CanFloat():
+		return v.Float()
+	}
+	return value
+}
+
+// findingsQuery holds the findings as literal rows, for users' queries.
+func (a *Analysis) findingsQuery(ctx context.Context) (string, error) {
+	findings, _, err := a.Findings(ctx)
+	if err != nil {
+		return "", err
+	}
+	findings = slices.DeleteFunc(findings, a.outsideWindow)
+	rows := make([]string, len(findings))
+	for i, f := range findings {
+		details, err := json.Marshal(f.Details)
+		if err != nil {
+			return "", err
+		}
+		var texts []string
+		for _, text := range []string{f.Rule, string(f.Severity), f.Source, f.Host, f.Subject, f.Message, f.Fingerprint, f.Kind,
+			string(details), f.Evidence[0].Path} {
+			texts = append(texts, textLiteral(text))
+		}
+		rows[i] = fmt.Sprintf("%s, %d, %d, %s, %s, %t, %d", strings.Join(texts, ", "), f.Evidence[0].Line, f.Count,
+			timeLiteral(f.FirstSeen), timeLiteral(f.LastSeen), f.Repairable, orZero(f.Waste).Tokens)
+	}
+	return valuesQuery(rows, "rule VARCHAR", "severity VARCHAR", "source VARCHAR", "host VARCHAR", "subject VARCHAR",
+		"message VARCHAR", "fingerprint VARCHAR", "kind VARCHAR", "details VARCHAR", "path VARCHAR", "line BIGINT", "count BIGINT",
+		"first_seen TIMESTAMP", "last_seen TIMESTAMP", "repairable BOOLEAN", "wasted_tokens BIGINT"), nil
+}
+
+// valuesQuery selects rows of literals, of which there may be none, as columns given by "name TYPE".
+func valuesQuery(rows []string, columns ...string) string {
+	var names, casts []string
+	for _, column := range columns {
+		name, sqlType, _ := strings.Cut(column, " ")
+		names, casts = append(names, name), append(casts, fmt.Sprintf("CAST(%s AS %s) AS %s", name, sqlType, name))
+	}
+	limit := ""
+	if len(rows) == 0 {
+		rows, limit = []string{strings.Repeat("NULL, ", len(columns)-1) + "NULL"}, " WHERE false"
+	}
+	return fmt.Sprintf("SELECT %s FROM (VALUES (%s)) AS literals (%s)%s",
+		strings.Join(casts, ", "), strings.Join(rows, "),\n("), strings.Join(names, ", "), limit)
+}

@@ -1,0 +1,87 @@
+package analyze
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Report runs every rule and rollup.
+func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
+	o := &a.options
+	r := &result.Report{Schema: result.Schema, AsOf: o.AsOf.UTC(), Since: o.Since.UTC(), Until: o.Until.UTC()}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.findingsAndIncidents(ctx, r) })
+	group.Go(func() (err error) {
+		if r.Coverage, err = a.Coverage(ctx); err != nil {
+			return err
+		}
+		return a.rollups(ctx, r)
+	})
+	return r, group.Wait()
+}
+
+func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (err error) {
+	if r.Findings, r.Rules, err = a.Findings(ctx); err != nil {
+		return err
+	}
+	blocked := map[int64]bool{}
+	r.Findings = slices.DeleteFunc(append([]result.Finding{}, r.Findings...), func(f result.Finding) bool {
+		outside := a.outsideWindow(f)
+		if outside && f.Blocks {
+			blocked[f.Occurrences[0].Identity] = true
+		}
+		return outside
+	})
+	for _, f := range r.Findings {
+		if f.Blocks {
+			delete(blocked, f.Occurrences[0].Identity)
+		}
+	}
+	r.BlockedEarlier = len(blocked)
+	r.Incidents, err = a.incidents(ctx, r.Findings)
+	return err
+}
+
+// outsideWindow keeps a finding that has no time, such as that of a file with no readable record.
+func (a *Analysis) outsideWindow(f result.Finding) bool {
+	since, until := a.options.Since, a.options.Until
+	return !f.LastSeen.IsZero() && (f.LastSeen.Before(since) || !until.IsZero() && !f.FirstSeen.Before(until))
+}
+
+func (a *Analysis) rollups(ctx context.Context, r *result.Report) (err error) {
+	t := &r.Totals
+	if err := a.scanOne(ctx, "SELECT * FROM counts", &t.Runs, &t.Sessions, &t.ToolCalls, &t.ToolErrors); err != nil {
+		return err
+	}
+	if err := a.scanOne(ctx, "SELECT "+spendColumns+" FROM scoped_usage", spendFields(&t.Spend)...); err != nil {
+		return err
+	}
+	if r.Placements, r.Outcomes = []result.Placement{}, []result.Outcome{}; t.Runs == 0 {
+		return nil
+	}
+	r.Placements, err = collect(ctx, a, "SELECT * FROM placements ORDER BY run_count DESC, placement", func(p *result.Placement) []any {
+		return []any{&p.Placement, &p.Runs, &p.Settled, &p.Winners, &p.NoWinners, &p.Threw, &p.Open, &p.LongestMinutes, &p.Runs3h, &p.MaxChildren}
+	})
+	if err != nil {
+		return err
+	}
+	r.Outcomes, err = collect(ctx, a, "SELECT * FROM outcomes ORDER BY source, run_count DESC, outcome, reason", func(o *result.Outcome) []any {
+		return []any{&o.Source, &o.Outcome, &o.Reason, &o.Runs, &o.Tokens}
+	})
+	return err
+}
+
+// spendColumns sums the rows of a usage view into the fields of spendFields. Rounding hides the order of addition.
+const spendColumns = `CAST(coalesce(sum(input), 0) AS BIGINT), CAST(coalesce(sum(cache_read), 0) AS BIGINT),
+  CAST(coalesce(sum(cache_write), 0) AS BIGINT), CAST(coalesce(sum(output), 0) AS BIGINT),
+  round(sum(cost_usd), 8), round(sum(estimated_usd), 8),
+  CAST(coalesce(sum(unpriced_tokens), 0) AS BIGINT), coalesce(bool_or(is_floor), false)`
+
+func spendFields(s *result.Spend) []any {
+	t := &s.Tokens
+	return []any{&t.Input, &t.CacheRead, &t.CacheWrite, &t.Output, &s.CostUSD, &s.CostEstimatedUSD, &s.UnpricedTokens, &s.Incomplete}
+}

@@ -1,0 +1,109 @@
+package analyze
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/queries"
+)
+
+// located adds to a rule's rows what every finding needs. The names are ones that no rule would choose.
+const located = `SELECT r.*, l.identity AS of_identity, l.parent_identity AS of_parent, l.run_identity AS of_run,
+  l.id AS of_subject, l.source AS of_source, l.host AS of_host, l.project AS of_project, l.ended_at AS of_ended,
+  f.path AS of_path, f.archived AS of_archived
+FROM (
+%s
+) r
+JOIN logs l ON l.log_id = r.log_id
+JOIN files f ON f.file_id = coalesce(r.file_id, l.file_id)`
+
+// Findings runs the rules. It returns all findings, whatever their time, worst first, and describes the rules.
+func (a *Analysis) Findings(ctx context.Context) ([]result.Finding, []result.Rule, error) {
+	rules := a.options.Rules
+	met, err := a.metNeeds(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, described := make([][]result.Finding, len(rules)), make([]result.Rule, len(rules))
+	group, ctx := errgroup.WithContext(ctx)
+	// One more than the cores, since a rule often waits for a view that another is defining.
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	for i := range rules {
+		rule := &rules[i]
+		described[i] = rule.Rule
+		if described[i].Skipped = rule.Needs != "" && !met[rule.Needs]; described[i].Skipped {
+			continue
+		}
+		group.Go(func() (err error) {
+			if found[i], err = a.apply(ctx, rule); err != nil {
+				return fmt.Errorf("%s: %w", rule.File, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
+	}
+	findings := slices.Concat(found...)
+	slices.SortFunc(findings, worstFirst)
+	return findings, described, nil
+}
+
+// metNeeds finds, in one query, which of the rules' needs have a row.
+func (a *Analysis) metNeeds(ctx context.Context) (map[string]bool, error) {
+	var needs, probes []string
+	for _, rule := range a.options.Rules {
+		if rule.Needs != "" && !slices.Contains(needs, rule.Needs) {
+			probes = append(probes, fmt.Sprintf("(SELECT %d AS need FROM %s LIMIT 1)", len(needs), rule.Needs))
+			needs = append(needs, rule.Needs)
+		}
+	}
+	met := map[string]bool{}
+	if len(needs) == 0 {
+		return met, nil
+	}
+	return met, a.Each(ctx, strings.Join(probes, "\nUNION ALL "), func(rows *sql.Rows) error {
+		var index int
+		err := rows.Scan(&index)
+		met[needs[index]] = true
+		return err
+	})
+}
+
+func (a *Analysis) apply(ctx context.Context, rule *queries.Rule) ([]result.Finding, error) {
+	groups := map[string][]*ruleRow{}
+	err := a.Each(ctx, fmt.Sprintf(located, rule.Query()), func(rows *sql.Rows) error {
+		row, err := scanRuleRow(rows, rule)
+		if err == nil {
+			fingerprint := row.fingerprint()
+			groups[fingerprint] = append(groups[fingerprint], row)
+		}
+		return err
+	})
+	if err != nil || len(groups) == 0 {
+		return nil, err
+	}
+	message, err := parseTemplate(rule.Message)
+	if err != nil {
+		return nil, err
+	}
+	findings := make([]result.Finding, 0, len(groups))
+	for fingerprint, rows := range groups {
+		finding, values := a.finding(fingerprint, rows)
+		if finding.Message, err = fill(message, values); err != nil {
+			return nil, err
+		}
+		if finding.Message == "" {
+			finding.Message = rule.Summary
+		}
+		findings = append(findings, finding)
+	}
+	return findings, nil
+}

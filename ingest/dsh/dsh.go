@@ -1,0 +1,111 @@
+// Package dsh reads DeepSeek Harness session logs, formats 0 to 4, and the AgentTeams plugin's team files.
+package dsh
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// Name is the source and the harness.
+const Name = "dsh"
+
+// NewestVersion is the last format that is known.
+const NewestVersion = 4
+
+// Format registers the reader.
+var Format = &ingest.Format{
+	Name:      Name,
+	Sought:    "DeepSeek Harness session*.jsonl[.zstd] and team.json",
+	Homes:     homes,
+	Claim:     claim,
+	Suffixes:  []string{".jsonl", ".jsonl.zstd", teamFile, ".db", ".sqlite"},
+	Recognise: recognise,
+	Read:      read,
+}
+
+func homes() []string {
+	// The plugin keeps its teams in the project, not in the home.
+	places := []string{ingest.Home("DSH_HOME", ".dsh", "sessions"), ".agent-teams"}
+	if config, err := os.UserConfigDir(); err == nil {
+		places = append(places, filepath.Join(config, "dsh-desktop", "harness", "sessions"))
+	}
+	return places
+}
+
+var logName = regexp.MustCompile(`^session(?:\.v([1-9][0-9]*))?\.jsonl(\.zstd)?$`)
+
+// generation orders the logs of a folder. It is -1 for any other name.
+func generation(name string) int {
+	if !strings.HasPrefix(name, "session.") {
+		return -1
+	}
+	parts := logName.FindStringSubmatch(name)
+	if parts == nil {
+		return -1
+	}
+	version, _ := strconv.Atoi(parts[1])
+	return 2*version + min(len(parts[2]), 1)
+}
+
+func claim(folder ingest.Folder) []ingest.Claim {
+	if folder.Has(teamFile) && folder.Has("inbox") {
+		return []ingest.Claim{{Main: teamFile, Others: []string{"inbox"}}}
+	}
+	var logs []string
+	for _, entry := range folder.Entries {
+		if generation(entry.Name()) >= 0 {
+			logs = append(logs, entry.Name())
+		}
+	}
+	slices.SortFunc(logs, func(a, b string) int { return cmp.Compare(generation(b), generation(a)) })
+	// A lone session.jsonl could be any harness's, so its content decides.
+	if len(logs) == 0 || generation(logs[0]) == 0 {
+		return nil
+	}
+	return []ingest.Claim{{Main: logs[0], Others: logs[1:]}}
+}
+
+func recognise(path string, head []byte) bool {
+	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
+	switch {
+	case filepath.Base(path) == teamFile:
+		return has(`"captainSessionId"`)
+	case isDatabase(head), strings.HasSuffix(path, ".jsonl.zstd"):
+		return true
+	case filepath.Base(path) == "session.jsonl" && strings.HasPrefix(filepath.Base(filepath.Dir(filepath.Dir(path))), "--"):
+		return true
+	}
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	return bytes.Contains(first, []byte(`"createdAt"`)) && bytes.Contains(first, []byte(`"session"`)) ||
+		filepath.Base(path) == "session.jsonl" && has(`"turn/start"`)
+}
+
+// isDatabase tells the optional SQLite backend by its application id.
+func isDatabase(head []byte) bool {
+	return len(head) >= 72 && bytes.HasPrefix(head, []byte("SQLite format 3")) && string(head[68:72]) == "DSHP"
+}
+
+func read(unit *ingest.Unit) {
+	if filepath.Base(unit.Path) == teamFile {
+		readTeam(unit)
+		return
+	}
+	for _, older := range unit.Others {
+		unit.Note(filepath.Join(filepath.Dir(unit.Path), older), "session", table.Superseded, "a newer generation lies beside it")
+	}
+	file := unit.Open(unit.Path, "session")
+	if isDatabase(file.Head()) {
+		file.Refuse("the SQLite backend of DeepSeek Harness is not read")
+		return
+	}
+	readSession(unit, file)
+}

@@ -1,0 +1,54 @@
+package dsh
+
+import (
+	"cmp"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// spend holds the latest usage sample of a request, which a later sample of the same request replaces.
+type spend struct {
+	usage      table.Usage
+	turn, step int64
+	attempt    int64
+	retried    bool
+	model      string
+}
+
+func (s *session) sample(at table.Origin, r *record) {
+	p := &s.spend
+	if len(r.message.model) > 0 && r.hasUsage && p.model != string(r.message.model) {
+		p.model = string(r.message.model)
+	}
+	if !r.hasUsage {
+		return
+	}
+	if sameStep := p.turn == r.turn.Value && p.step == r.step.Value; !sameStep {
+		s.pay()
+		p.attempt = 0
+	} else if p.retried {
+		s.pay()
+		p.attempt++
+	}
+	p.turn, p.step, p.retried = r.turn.Value, r.step.Value, false
+	p.usage = table.Usage{Origin: at, Model: p.model, Tokens: r.usage}
+}
+
+func (s *session) pay() {
+	p := &s.spend
+	if p.usage.LogID != 0 {
+		// With the tokens in the key, both requests count where two writers each ran the same step.
+		p.usage.Key = s.key.With(p.turn, p.step, p.attempt, p.usage.Total())
+		s.log.Usage(p.usage)
+		p.usage = table.Usage{}
+	}
+}
+
+func (s *session) compactionSpend(at table.Origin, r *record) {
+	r.decodeUsage(jsonscan.On(jsonscan.Get(r.data, "usage")))
+	s.log.Usage(table.Usage{
+		Origin: at, Key: s.key.And(jsonscan.Get(r.data, "compactionId")).With(int64(at.Time)),
+		Model: cmp.Or(jsonscan.GetText(r.data, "model"), s.spend.model), Tokens: r.usage,
+	})
+}

@@ -1,0 +1,218 @@
+package tangle
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A run follows the events of one top tree and of the trees below it.
+type run struct {
+	log    *ingest.Log
+	top    *tree
+	row    table.Run
+	root   *node
+	nodes  map[string]*node
+	events int64
+	// turnBlobs are the references of the root's turns.
+	turnBlobs []string
+	// unnamed is the root's spend from before its model was known, which is only when its first turn ends.
+	unnamed []table.Usage
+}
+
+// A node is the root or a child.
+type node struct {
+	child   bool
+	leads   bool
+	depth   int64
+	state   string // of its terminal event
+	model   string
+	midTurn bool
+	// floor is the latest reconciled spend, which counts if the node never settles.
+	floor      *table.Usage
+	floorWork  int64
+	teardown   *table.Event
+	failures   []table.Event
+	recordedBy string // the kinds of event that have told of the latest failure
+}
+
+func newRun(log *ingest.Log, top *tree, key string, begun table.Time) *run {
+	log.Session.ID, log.Session.Harness = key, ""
+	// The id is the caller's choice, and defaults to the same word for all.
+	log.Session.Identity = table.Key(Name, key).With(int64(begun))
+	log.At(begun)
+	r := &run{log: log, top: top, root: new(node), nodes: map[string]*node{}}
+	r.nodes[key] = r.root
+	r.row = table.Run{Line: table.Ref(log.File.Line), Iterations: table.Some[int64](0)}
+	return r
+}
+
+func (r *run) node(id []byte) *node {
+	n := r.nodes[string(id)]
+	if n == nil {
+		n = new(node)
+		r.nodes[string(id)] = n
+	}
+	return n
+}
+
+func (r *run) key(e *event) table.Ref {
+	return r.log.Session.Identity.And(e.kind).And(e.id).And(e.at).With(e.seq)
+}
+
+func (r *run) apply(at table.Origin, e *event, top bool) {
+	r.events++
+	switch string(e.kind) {
+	case "progress": // a running total, restated when the child settles
+	case "spawned":
+		r.spawned(at, e, top)
+	case "settled", "cancelled":
+		r.settled(at, e, top)
+	case "metered":
+		if top {
+			r.pay(at, e)
+		}
+	case "reconciled":
+		if n := r.node(e.id); top {
+			n.floor, n.floorWork = new(r.usage(at, e, n)), e.spend.iterations
+		}
+	case "materialized", "root-segment", "seat-segment":
+		r.describe(e)
+	case "execution-input", "execution-admitted", "execution-result", "execution-abandoned", "driver-attempt", "paused":
+		r.turn(at, e)
+	case "teardown-pending", "teardown-unconfirmed", "teardown-confirmed", "environment-teardown":
+		r.teardown(at, e)
+	default:
+		if !passedOver[string(e.kind)] && !bytes.HasPrefix(e.kind, []byte("workspace-")) {
+			r.log.File.Unknown()
+		}
+	}
+}
+
+// passedOver are the known kinds that no table needs.
+var passedOver = ingest.SetOf(`execution-bound execution-evidence barren-pause seat-materialized seat-paused admission-queued
+	admission-granted root-reentered reopened run-parked environment-terminal edge node-inputs-resolved edge-verdict join-state
+	trace-unpropagated evidence-pending waiting woken`)
+
+func (r *run) spawned(at table.Origin, e *event, top bool) {
+	if len(e.parent) == 0 { // the root, or a child's copy of itself at the top of its own tree
+		if top && r.row.Placement == "" {
+			r.row.Placement, r.nodes[string(e.id)] = string(e.runtime), r.root
+		}
+		return
+	}
+	n := r.node(e.id)
+	if n.child || n == r.root {
+		return
+	}
+	n.child, n.leads, n.depth = true, string(e.runtime) == "driver", r.node(e.parent).depth+1
+	r.log.Event(table.Event{
+		Origin: at, Key: r.key(e), Kind: table.Spawn, Ref: string(e.id), Target: string(e.parent), State: string(e.runtime),
+		Amount: table.Some(n.depth), Excerpt: string(e.label),
+	})
+}
+
+func (r *run) settled(at table.Origin, e *event, top bool) {
+	n := r.node(e.id)
+	n.state, n.midTurn = cmp.Or(string(e.status), string(e.kind)), false
+	// Only the top tree counts: what a nested tree spends is restated there.
+	if top {
+		r.pay(at, e)
+	}
+	r.log.Event(table.Event{
+		Origin: at, Key: r.key(e), Kind: table.Settle, Ref: string(e.id), State: n.state,
+		Amount: table.Some(e.spend.Total()), Excerpt: string(e.text),
+	})
+	if n.state == "done" {
+		r.settleFailures(n, "recovered")
+	} else {
+		r.failure(at, e, n)
+	}
+}
+
+func (r *run) pay(at table.Origin, e *event) {
+	r.row.Iterations.Value += max(e.spend.iterations, 0)
+	n := r.node(e.id)
+	if u := r.usage(at, e, n); u.Model == "" && n == r.root {
+		r.unnamed = append(r.unnamed, u)
+	} else {
+		r.log.Usage(u)
+	}
+}
+
+func (r *run) usage(at table.Origin, e *event, n *node) table.Usage {
+	s, model := &e.spend, bareModel(string(e.model))
+	if model == "" && !n.leads { // a leader settles with its descendants' work
+		model = n.model
+	}
+	return table.Usage{
+		Origin: at, Key: r.key(e), Model: model, Tokens: s.Tokens, RecordedUSD: table.Some(s.usd),
+		ListedUSD: table.Maybe[float64]{Value: min(s.listedUSD, s.usd), Known: s.listedUSD > 0},
+		IsFloor:   s.fewerTokens || s.fewerDollars && s.usd > s.listedUSD,
+	}
+}
+
+// describe notes a node's model, and the root's harness.
+func (r *run) describe(e *event) {
+	n, model := r.node(e.id), string(e.model)
+	n.model = cmp.Or(bareModel(model), n.model)
+	if n != r.root {
+		return
+	}
+	harness := &r.log.Session.Harness
+	if len(e.harness) > 0 {
+		*harness = string(e.harness)
+	} else if before, _, found := strings.Cut(model, "/"); found && string(e.runtime) == "bridge" {
+		*harness = cmp.Or(*harness, before) // a bridge names its model <harness>/<provider>/<model>
+	}
+}
+
+func bareModel(model string) string { return model[strings.LastIndexByte(model, '/')+1:] }
+
+func (r *run) teardown(at table.Origin, e *event) {
+	state := strings.TrimPrefix(string(e.kind), "teardown-")
+	if string(e.kind) == "environment-teardown" {
+		if state = "confirmed"; e.failed {
+			state = "unconfirmed"
+		}
+	}
+	r.node(e.id).teardown = &table.Event{Origin: at, Key: r.key(e), Kind: table.Teardown, Ref: string(e.id), State: state, Excerpt: string(e.text)}
+}
+
+// finish writes what only the whole journal tells.
+func (r *run) finish(end ending) {
+	var children, done, open, depth int64
+	for _, n := range r.nodes {
+		r.settleFailures(n, "failed")
+		if n.teardown != nil {
+			r.log.Event(*n.teardown)
+		}
+		if !n.child {
+			continue
+		}
+		children, depth = children+1, max(depth, n.depth)
+		switch n.state {
+		case "done":
+			done++
+		case "":
+			open++
+			if n.floor != nil {
+				r.log.Usage(*n.floor)
+				r.row.Iterations.Value += max(n.floorWork, 0)
+			}
+		}
+	}
+	for _, u := range r.unnamed {
+		u.Model = r.root.model
+		r.log.Usage(u)
+	}
+	row, session := &r.row, &r.log.Session
+	row.Model, row.Children, row.ChildrenDone = r.root.model, table.Some(children), table.Some(done)
+	row.ChildrenOpen, row.Depth = table.Some(open), table.Some(depth)
+	row.DurationMS = table.Maybe[int64]{Value: int64(session.EndedAt - session.StartedAt), Known: session.StartedAt != 0}
+	end.conclude(r, open > 0 || r.root.midTurn)
+	r.log.Run(*row)
+}

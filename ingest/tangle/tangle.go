@@ -1,0 +1,121 @@
+// Package tangle reads the run directories of tangle-network's agent-runtime: the spawn journal,
+// the records of how a run ended, and the root's own words.
+package tangle
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
+)
+
+// Name is the source.
+const Name = "tangle"
+
+// The entries of a run directory.
+const (
+	JournalFile = "spawn-journal.jsonl"
+	ResultFile  = "result.json"
+	LockFile    = "supervise.lock"
+
+	failureFile  = "failure.json"
+	observerFile = "observer.jsonl"
+	streamFile   = "root-stream.jsonl"
+	parkingFile  = "parking.json"
+	cancelFolder = "cancellations"
+	blobFolder   = "blobs"
+)
+
+// runEntries go with a journal. Those from trace on are copies of what it already counts.
+var runEntries = []string{
+	ResultFile, failureFile, observerFile, streamFile, LockFile, parkingFile, cancelFolder, blobFolder,
+	"coordination-log.jsonl", "lifecycle.jsonl", "trace", "evidence", "otlp",
+}
+
+// Format registers the reader.
+var Format = &ingest.Format{
+	Name:       Name,
+	Sought:     "agent-runtime spawn-journal.jsonl",
+	Homes:      func() []string { return nil }, // the caller of a run picks its directory
+	Claim:      claim,
+	Suffixes:   []string{".jsonl"},
+	Recognise:  recognise,
+	Companions: []string{".json", LockFile},
+	Read:       read,
+}
+
+func claim(folder ingest.Folder) []ingest.Claim {
+	// A run that throws on bad input leaves no journal.
+	for _, main := range []string{JournalFile, failureFile, observerFile} {
+		if !folder.Has(main) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(runEntries), func(name string) bool {
+			return name == main || !folder.Has(name) || main != JournalFile && slices.Index(runEntries, name) > slices.Index(runEntries, blobFolder)
+		})
+		return []ingest.Claim{{Main: main, Others: others}}
+	}
+	return nil
+}
+
+// recognise finds a journal under another name, such as the flat one of the loops supervisor.
+func recognise(_ string, head []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	if !bytes.Contains(first, []byte(`"kind"`)) {
+		return false
+	}
+	kind := jsonscan.GetText(first, "kind")
+	return kind == "spawned" || kind == "begin" && jsonscan.Get(first, "root") != nil
+}
+
+// A directory is the files of one unit.
+type directory struct{ *ingest.Unit }
+
+func (d directory) has(name string) bool { return slices.Contains(d.Others, name) }
+
+func (d directory) path(names ...string) string {
+	return filepath.Join(append([]string{filepath.Dir(d.Path)}, names...)...)
+}
+
+func read(unit *ingest.Unit) {
+	d := directory{unit}
+	if name := filepath.Base(unit.Path); name == failureFile || name == observerFile {
+		d.readAttempt()
+		return
+	}
+	j := readJournal(unit)
+	ending := d.readEnding()
+	for _, r := range j.runs {
+		// Of several runs in one journal, the files beside it speak of the one that they name, or else of the last.
+		last := r == j.runs[len(j.runs)-1]
+		if last && !unit.SpendOnly() {
+			d.readWords(r)
+		}
+		r.log.File = j.file
+		r.finish(ending.of(r, j.trees[r.log.Session.ID] == r.top, last))
+	}
+}
+
+// readAttempt enters in coverage a run that never got as far as a journal.
+func (d directory) readAttempt() {
+	peek := d.Peek(d.Path)
+	defer peek.Close()
+	if !bytes.Contains(peek.Head(), []byte(`"pursuitId"`)) {
+		return // some other program's file of that name
+	}
+	failure := decodeFailure(jsonscan.On(peek.Head()))
+	note := "the attempt left no journal"
+	if failure.message != "" {
+		note += "; it threw: " + failure.message
+	}
+	file := d.Note(d.Path, "journal", table.Absent, note)
+	if deniesCoordination(failure.message) {
+		log := d.NewLog(file)
+		log.Session.ID, log.Session.Identity = failure.runID, table.Key(Name, failure.runID, "attempt").With(int64(failure.at))
+		file.Line = 1
+		log.Event(table.Event{Origin: log.At(failure.at), Kind: table.CoordinationDenied, State: "runtime", Excerpt: failure.message})
+	}
+}

@@ -1,0 +1,165 @@
+// Package result holds the values that analyze produces and report renders. Their JSON is a public format.
+package result
+
+import "time"
+
+// Schema is the version of the JSON report, which is also the baseline.
+const Schema = 1
+
+// A Report is everything that one analysis found.
+type Report struct {
+	Schema int `json:"schema"`
+	// AsOf is the clock that silence was judged by.
+	AsOf       time.Time   `json:"as_of"`
+	Since      time.Time   `json:"since,omitzero"`
+	Until      time.Time   `json:"until,omitzero"`
+	Coverage   Coverage    `json:"coverage"`
+	Totals     Totals      `json:"totals"`
+	Placements []Placement `json:"placements"`
+	Outcomes   []Outcome   `json:"outcomes"`
+	// Findings are ordered worst first.
+	Findings  []Finding  `json:"findings"`
+	Incidents []Incident `json:"incidents"`
+	// BlockedEarlier counts the sessions that are still blocked, but lie outside Since and Until.
+	BlockedEarlier int `json:"blocked_outside_window,omitempty"`
+	// Rules describes every rule that was applied.
+	Rules []Rule `json:"rules"`
+}
+
+// Rule returns the description of a rule that was applied.
+func (r *Report) Rule(id string) Rule {
+	for _, rule := range r.Rules {
+		if rule.ID == id {
+			return rule
+		}
+	}
+	return Rule{ID: id}
+}
+
+// A Rule says what a rule means.
+type Rule struct {
+	ID       string `json:"id"`
+	Severity string `json:"severity"`
+	Summary  string `json:"summary"`
+	Quiet    string `json:"quiet,omitempty"`
+	Advice   string `json:"advice"`
+	Params   []Param `json:"parameters,omitempty"`
+	// Skipped says that the logs hold nothing that the rule looks at.
+	Skipped bool `json:"skipped,omitempty"`
+}
+
+// A Param is a rule's threshold.
+type Param struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
+	Doc   string  `json:"doc,omitempty"`
+}
+
+// Coverage says what was read and what could not be.
+type Coverage struct {
+	Hosts []string `json:"hosts"`
+	// Files counts main files: sessions, journals, runs and stores, readable or not.
+	Files int64 `json:"files"`
+	// Companions counts the files that only add to one of those.
+	Companions int64 `json:"companions"`
+	Partial    int64 `json:"partial"`
+	Unreadable int64 `json:"unreadable"`
+	Duplicates int64 `json:"duplicates"`
+	// Unrecognised counts JSON-lines files of no known format.
+	Unrecognised   int64            `json:"unrecognised"`
+	UnknownRecords int64            `json:"unknown_records"`
+	Bytes          int64            `json:"bytes"`
+	Sources        []SourceCoverage `json:"sources"`
+	// Problems lists the paths that were not read whole, worst first, up to a limit.
+	Problems []Problem `json:"problems"`
+	// Notes say what could not be judged for want of a file.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// SourceCoverage is the coverage of one format on all hosts.
+type SourceCoverage struct {
+	Source string `json:"source"`
+	// Role is what a main file is called, in the singular.
+	Role       string `json:"role"`
+	Files      int64  `json:"files"`
+	Duplicates int64  `json:"duplicates"`
+	Unreadable int64  `json:"unreadable"`
+	Empty      int64  `json:"empty"`
+	// Absent counts attempts that left no main file.
+	Absent int64 `json:"absent"`
+}
+
+// A Problem is a path that was not read whole.
+type Problem struct {
+	Host   string `json:"host"`
+	Source string `json:"source,omitempty"`
+	Path   string `json:"path"`
+	Line   int64  `json:"line,omitempty"`
+	Status string `json:"status"`
+	Reason string `json:"reason"`
+}
+
+// Tokens are four disjoint counters.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+	Output     int64 `json:"output"`
+}
+
+// Total is the sum of the counters.
+func (t Tokens) Total() int64 { return t.Input + t.CacheRead + t.CacheWrite + t.Output }
+
+// Spend is tokens and what is known of their cost.
+type Spend struct {
+	// CostUSD includes the estimated part. It is nil if nothing has a price.
+	CostUSD          *float64 `json:"cost_usd"`
+	CostEstimatedUSD *float64 `json:"cost_estimated_usd"`
+	UnpricedTokens   int64    `json:"unpriced_tokens"`
+	// Incomplete says that a log admits to more than it recorded.
+	Incomplete bool   `json:"incomplete,omitempty"`
+	Tokens     Tokens `json:"tokens"`
+}
+
+// Add adds other.
+func (s *Spend) Add(other Spend) {
+	s.CostUSD, s.CostEstimatedUSD = AddKnown(s.CostUSD, other.CostUSD), AddKnown(s.CostEstimatedUSD, other.CostEstimatedUSD)
+	s.UnpricedTokens += other.UnpricedTokens
+	s.Incomplete = s.Incomplete || other.Incomplete
+	s.Tokens.Input += other.Tokens.Input
+	s.Tokens.CacheRead += other.Tokens.CacheRead
+	s.Tokens.CacheWrite += other.Tokens.CacheWrite
+	s.Tokens.Output += other.Tokens.Output
+}
+
+// Totals count each thing once.
+type Totals struct {
+	Runs       int64 `json:"runs"`
+	Sessions   int64 `json:"sessions"`
+	ToolCalls  int64 `json:"tool_calls"`
+	ToolErrors int64 `json:"tool_errors"`
+	Spend
+}
+
+// A Placement sums up the runs whose root ran in one place.
+type Placement struct {
+	Placement      string `json:"placement"`
+	Runs           int64  `json:"runs"`
+	Settled        int64  `json:"settled"`
+	Winners        int64  `json:"winners"`
+	NoWinners      int64  `json:"no_winners"`
+	Threw          int64  `json:"threw"`
+	Open           int64  `json:"open"`
+	LongestMinutes int64  `json:"longest_minutes"`
+	Runs3h         int64  `json:"runs_3h"`
+	MaxChildren    int64  `json:"max_children"`
+}
+
+// An Outcome counts the runs that ended one way.
+type Outcome struct {
+	Source  string `json:"source"`
+	Outcome string `json:"outcome"`
+	Reason  string `json:"reason,omitempty"`
+	Runs    int64  `json:"runs"`
+	Tokens  int64  `json:"tokens"`
+}

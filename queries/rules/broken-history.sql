@@ -1,0 +1,12 @@
+-- id: broken-history
+-- severity: error
+-- summary: Sequence numbers jump or repeat, a parent is missing, or a fork points past its source.
+-- quiet: It is a compaction boundary or parallel calls, or a damaged line explains it and damaged-log says so.
+-- needs: raw_defects WHERE category = 'history'
+-- label: BROKEN
+-- lead: 72
+-- message: {{.detail}}, at {{.place}}{{.others}}
+-- advice: The harness refuses the session, or silently resumes with part of it. "inquest repair" relinks or renumbers it.
+SELECT log_id, file_id, line, ts, kind AS signature, severity, blocks, seq, inherited, ref, detail, coalesce(excerpt, detail) AS excerpt
+FROM faults
+WHERE category = 'history' AND NOT after_damage

@@ -1,0 +1,10 @@
+-- id: compaction-failure
+-- severity: warning
+-- summary: A compaction ended in an error.
+-- quiet: The compaction succeeded, or there was nothing to compact.
+-- needs: raw_events WHERE kind = 'compaction' AND state = 'failed'
+-- message: compaction failed{{with .excerpt}}: {{.}}{{end}}
+-- advice: The context keeps growing until the session is unusable. If the error names an event, "inquest repair" mends it.
+SELECT log_id, file_id, line, ts, signature, seq, excerpt
+FROM own_events
+WHERE kind = 'compaction' AND state = 'failed'

@@ -1,0 +1,19 @@
+-- id: coordination-rejected
+-- severity: error
+-- summary: The coordination endpoint answers 401.
+-- quiet: Some other service does.
+-- needs: raw_events WHERE kind = 'coordination_denied'
+-- label: LOCKED OUT
+-- lead: 40
+-- explains: coordination 401
+-- message: {{if eq .witness "said"}}the root says that the coordination endpoint answered 401{{else}}the
+--   coordination endpoint answered 401 to {{count .count "request"}}{{end}}
+-- advice: The root cannot spawn or report. Check the bearer token that its placement hands to the harness.
+SELECT log_id, file_id, line, ts, CAST(NULL AS VARCHAR) AS signature, excerpt, state AS witness
+FROM (
+  -- The agent's own words repeat what a result shows, so they count only where there is nothing better.
+  SELECT main_log AS log_id, file_id, line, ts, excerpt, state, max(state <> 'said') OVER (PARTITION BY identity) AS shown
+  FROM counted_events
+  WHERE kind = 'coordination_denied'
+) denials
+WHERE state <> 'said' OR NOT shown

@@ -1,0 +1,13 @@
+-- id: damaged-log
+-- severity: by effect
+-- summary: A file has bad framing, or a line that does not parse. What lies past the damage is still read.
+-- quiet: A torn tail is only a note where the harness heals it, and nothing on a short copy of a longer log.
+-- needs: raw_defects WHERE category = 'framing'
+-- label: DAMAGED
+-- lead: 75
+-- message: {{.detail}}, at {{.place}}{{.others}}{{if .whole_copy}}; a better copy exists{{end}}
+-- advice: Restore the file from a copy if you have one. Otherwise "inquest repair" mends what can be mended without loss.
+SELECT log_id, file_id, line, ts, kind AS signature, severity, blocks, seq, inherited, byte_offset, ref, detail,
+  coalesce(excerpt, detail) AS excerpt, copy_number > 1 AS whole_copy
+FROM faults
+WHERE category = 'framing'

@@ -1,0 +1,44 @@
+-- id: error-storm
+-- severity: warning
+-- summary: One tool failure, or a short cycle of them, repeats with no success in between.
+-- quiet: A test fails between edits, the agent is polling, or the refusals are an escalation storm.
+-- needs: raw_tool_results WHERE is_error OR bad_exit
+-- param: min_repeats = 8 (failures in a row that recur)
+-- param: max_cycle = 3 (different failures that may take turns)
+-- param: breaker = 3 (the repeat after which a circuit breaker would have stopped it)
+-- message: {{with .tool}}{{.}} {{end}}failed {{count .count "time"}} in a row with no progress ({{.excerpt}}); a circuit
+--   breaker after {{.breaker}} would have saved {{.waste}}
+-- advice: Stop the turn after a few identical failures. The first failure shows what the agent could not get past.
+WITH streaks AS (
+  SELECT *, ordinal - row_number() OVER (PARTITION BY log_id ORDER BY ordinal) AS streak
+  FROM failures
+  WHERE ordinal IS NOT NULL AND coalesce(intent, '') <> 'wait' AND coalesce(refusal, '') <> 'person'
+    AND NOT (coalesce(intent, '') = 'escalation' AND refusal IS NOT NULL)
+), recurring AS (
+  -- A failure recurs if it was last seen, or is next seen, within a cycle's length.
+  SELECT * FROM (
+    SELECT *, ordinal - lag(ordinal) OVER same AS since_last, lead(ordinal) OVER same - ordinal AS until_next
+    FROM streaks
+    WINDOW same AS (PARTITION BY log_id, streak, error_hash ORDER BY ordinal)
+  ) spaced
+  CROSS JOIN params
+  WHERE since_last <= max_cycle OR until_next <= max_cycle
+), storms AS (
+  SELECT * FROM (
+    SELECT *, row_number() OVER in_order AS nth, count(*) OVER (PARTITION BY log_id, streak) AS repeats,
+      sum(CASE WHEN since_last IS NULL THEN 1 ELSE 0 END) OVER (PARTITION BY log_id, streak) AS different,
+      first_value(concat_ws(': ', tool, signature)) OVER in_order AS storm
+    FROM recurring
+    WINDOW in_order AS (PARTITION BY log_id, streak ORDER BY ordinal)
+  ) measured
+  -- Trying each of many things twice is a search, not a storm.
+  WHERE repeats >= min_repeats AND (different <= max_cycle OR repeats >= 4 * different)
+)
+SELECT s.main_log AS log_id, min_by(s.file_id, s.ordinal) AS file_id, min_by(s.line, s.ordinal) AS line, min(s.ts) AS ts,
+  s.storm AS signature, count(*) AS occurrences, max(s.ts) AS last_ts, min(s.seq) AS seq,
+  min_by(s.excerpt, s.ordinal) AS excerpt, min_by(s.tool, s.ordinal) AS tool, CAST(max(s.breaker) AS BIGINT) AS breaker,
+  CAST(sum(c.tokens) AS BIGINT) AS wasted_tokens, sum(c.cost_usd) AS wasted_usd,
+  sum(c.estimated_usd) AS wasted_estimated_usd, CAST(sum(c.unpriced_tokens) AS BIGINT) AS wasted_unpriced
+FROM storms s
+LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = s.ordinal AND s.nth > s.breaker
+GROUP BY s.main_log, s.storm

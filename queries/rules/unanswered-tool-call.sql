@@ -1,0 +1,13 @@
+-- id: unanswered-tool-call
+-- severity: by effect
+-- summary: A tool call has no result: an error if that blocks a resume, a note if the harness heals it.
+-- quiet: The format keeps no results, or the call is an open end that a fork inherited.
+-- needs: raw_tool_calls WHERE if_unanswered IS NOT NULL
+-- label: BROKEN
+-- lead: 70
+-- message: {{count .count "tool call"}} got no result, from {{.ref}} at {{.place}}{{if eq .severity "note"}}; the harness
+--   heals this on resume{{end}}
+-- advice: Model APIs refuse a history with an open call. "inquest repair" adds a result which says that the outcome is unknown.
+SELECT log_id, file_id, line, ts, kind AS signature, severity, blocks, seq, inherited, ref, concat_ws(' ', excerpt, ref) AS excerpt
+FROM faults
+WHERE category = 'pairing' AND kind = 'no-result'

@@ -1,0 +1,42 @@
+-- id: wedged-session
+-- severity: error
+-- summary: The latest turns all end in the same error, which retrying cannot cure. It becomes a note once the
+--   file no longer holds the fault that the error names.
+-- quiet: A later turn succeeded, or the error is a passing one such as 429.
+-- needs: raw_events WHERE kind = 'turn_end' AND state = 'error'
+-- param: min_turns = 2
+-- label: BLOCKED
+-- lead: 90
+-- message: {{if .mended}}mended, not yet resumed; {{end}}its last {{count .count "turn"}} failed
+--   with {{with .status}}{{.}}{{else}}the same error{{end}}{{if not .mended}}: {{.excerpt}}{{end}}
+-- advice: Every further turn will fail too. If the history is at fault, "inquest repair" mends it; otherwise
+--   fix what the error names, or start a new session.
+WITH turns AS (
+  SELECT *, row_number() OVER latest_first AS age, first_value(signature) OVER latest_first AS last_signature
+  FROM own_events
+  -- A turn that was given up before any response says nothing either way.
+  WHERE kind = 'turn_end' AND (state IN ('completed', 'error') OR amount > 0)
+    AND log_id IN (SELECT log_id FROM raw_events WHERE kind = 'turn_end' AND state = 'error')
+  WINDOW latest_first AS (PARTITION BY log_id ORDER BY line DESC)
+), failing AS (
+  SELECT * FROM (
+    SELECT *, min(CASE WHEN state = 'error' AND signature = last_signature THEN NULL ELSE age END) OVER (PARTITION BY log_id) AS break_age
+    FROM turns
+  ) aged
+  WHERE (break_age IS NULL OR age < break_age) AND cause <> 'transient'
+), still_faulty AS (
+  SELECT log_id FROM faults WHERE severity <> 'note'
+  UNION
+  SELECT log_id FROM raw_events WHERE kind = 'spliced_call' AND state <> 'hidden'
+), wedged AS (
+  SELECT f.log_id, min(f.file_id) AS file_id, min(f.line) AS line, min(f.ts) AS ts, f.signature, count(*) AS occurrences,
+    max(f.ts) AS last_ts, min(f.seq) AS seq, max_by(f.excerpt, f.line) AS excerpt, max(f.status) AS status,
+    bool_and(f.cause = 'history' AND s.log_id IS NULL) AS mended, bool_and(f.cause = 'denied') AS denied
+  FROM failing f
+  LEFT JOIN still_faulty s ON s.log_id = f.log_id
+  GROUP BY f.log_id, f.signature
+)
+SELECT log_id, file_id, line, ts, signature, occurrences, last_ts, seq, excerpt, status, mended,
+  CASE WHEN mended THEN 'note' ELSE 'error' END AS severity, NOT mended AND NOT denied AS blocks
+FROM wedged CROSS JOIN params
+WHERE occurrences >= min_turns

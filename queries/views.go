@@ -1,0 +1,47 @@
+package queries
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+)
+
+// A View is a named query that others build on.
+type View struct {
+	Name string
+	Doc  string
+	SQL  string
+	// Materialise says that it is small or costly enough to compute once.
+	Materialise bool
+}
+
+// Views returns the built-in views. A file whose header has "each: a, b" makes one view for each word,
+// which replaces EACH in the file's name and text.
+var Views = sync.OnceValue(func() []View {
+	var views []View
+	names, _ := fs.Glob(files, "views/*.sql")
+	for _, name := range names {
+		text, _ := files.ReadFile(name)
+		fields, sql, err := splitHeader(name, string(text))
+		if err != nil {
+			panic(err)
+		}
+		view, each := View{Name: strings.TrimSuffix(path.Base(name), ".sql"), SQL: sql}, "EACH"
+		for _, f := range fields {
+			switch f.key {
+			case "doc":
+				view.Doc = f.value
+			case "materialise":
+				view.Materialise = f.value == "true"
+			case "each":
+				each = f.value
+			}
+		}
+		for word := range strings.SplitSeq(each, ", ") {
+			fill := strings.NewReplacer("EACH", word).Replace
+			views = append(views, View{fill(view.Name), fill(view.Doc), fill(view.SQL), view.Materialise})
+		}
+	}
+	return views
+})

@@ -1,0 +1,27 @@
+-- doc: Each physical fault of structure, with the severity that its effect gives it there.
+-- materialise: true
+WITH found AS (
+  SELECT log_id, file_id, line, seq, ts, inherited, category, kind, effect, byte_offset, ref, after_damage, detail, excerpt
+  FROM raw_defects
+  UNION ALL
+  SELECT log_id, file_id, line, seq, ts, inherited, 'pairing', kind, effect, NULL, call_id, false, NULL, tool
+  FROM unpaired
+  WHERE effect IS NOT NULL
+), judged AS (
+  SELECT f.*, l.copy_number,
+    CASE
+      -- What was compacted away is no longer sent.
+      WHEN f.category IN ('pairing', 'content') AND f.line < l.sent_from THEN 'note'
+      -- Nobody resumes a run from a copy that is worse than another.
+      WHEN l.kind = 'run' AND l.copy_number > 1 THEN 'note'
+      WHEN f.effect = 'blocks' THEN 'error'
+      WHEN f.effect = 'latent' THEN 'warning'
+      ELSE 'note'
+    END AS severity
+  FROM found f
+  JOIN logs l ON l.log_id = f.log_id
+)
+SELECT *, severity = 'error' AS blocks
+FROM judged
+-- A short copy's open end, and an open end that a fork inherited, are not faults.
+WHERE NOT (effect = 'heals' AND (copy_number > 1 OR inherited))

@@ -1,0 +1,13 @@
+-- doc: counted_usage with a cost: the recorded one, else an estimate from list prices, else none.
+WITH listed AS (
+  SELECT u.*, u.input + u.cache_read + u.cache_write + u.output AS tokens,
+    (u.input * p.input + u.cache_read * p.cache_read + u.output * p.output
+      + (u.cache_write - u.cache_write_1h) * p.cache_write + u.cache_write_1h * p.cache_write_1h) / 1e6 AS list_usd
+  FROM counted_usage u
+  LEFT JOIN prices p ON p.model = u.model
+)
+SELECT *,
+  coalesce(recorded_usd, list_usd) AS cost_usd,
+  CASE WHEN recorded_usd IS NULL THEN list_usd ELSE listed_usd END AS estimated_usd,
+  CASE WHEN coalesce(recorded_usd, list_usd) IS NULL THEN tokens ELSE 0 END AS unpriced_tokens
+FROM listed
