@@ -34,6 +34,8 @@ type Options struct {
 	Read ingest.Options
 	// Hosts limits the analysis to these. Empty means all.
 	Hosts []string
+	// NamedHosts are those that the user expects logs from, as opposed to this machine under its own name.
+	NamedHosts []string
 	// Since and Until bound what is counted and reported, unless they are zero. AsOf is the clock.
 	Since, Until, AsOf time.Time
 	Rules              queries.Rules

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/result"
 )
 
@@ -39,6 +40,11 @@ func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
 	}
 	slices.Sort(c.Hosts)
 	c.Hosts = slices.Compact(c.Hosts)
+	for _, host := range a.options.NamedHosts {
+		if _, found := slices.BinarySearch(c.Hosts, excerpt.Printable(host)); !found {
+			c.SilentHosts = append(c.SilentHosts, host)
+		}
+	}
 	slices.SortFunc(c.Sources, func(a, b result.SourceCoverage) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Role, b.Role))
 	})

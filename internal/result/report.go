@@ -38,11 +38,11 @@ func (r *Report) Rule(id string) Rule {
 
 // A Rule says what a rule means.
 type Rule struct {
-	ID       string `json:"id"`
-	Severity string `json:"severity"`
-	Summary  string `json:"summary"`
-	Quiet    string `json:"quiet,omitempty"`
-	Advice   string `json:"advice"`
+	ID       string  `json:"id"`
+	Severity string  `json:"severity"`
+	Summary  string  `json:"summary"`
+	Quiet    string  `json:"quiet,omitempty"`
+	Advice   string  `json:"advice"`
 	Params   []Param `json:"parameters,omitempty"`
 	// Skipped says that the logs hold nothing that the rule looks at.
 	Skipped bool `json:"skipped,omitempty"`
@@ -58,6 +58,8 @@ type Param struct {
 // Coverage says what was read and what could not be.
 type Coverage struct {
 	Hosts []string `json:"hosts"`
+	// SilentHosts were named, but have no logs.
+	SilentHosts []string `json:"silent_hosts,omitempty"`
 	// Files counts main files: sessions, journals, runs and stores, readable or not.
 	Files int64 `json:"files"`
 	// Companions counts the files that only add to one of those.
@@ -120,6 +122,12 @@ type Spend struct {
 	Incomplete bool   `json:"incomplete,omitempty"`
 	Tokens     Tokens `json:"tokens"`
 }
+
+// Estimated reports whether some of the cost comes from list prices.
+func (s Spend) Estimated() bool { return s.CostEstimatedUSD != nil && *s.CostEstimatedUSD > 0 }
+
+// AtLeast reports whether the cost is only a floor.
+func (s Spend) AtLeast() bool { return s.Incomplete || s.UnpricedTokens > 0 }
 
 // Add adds other.
 func (s *Spend) Add(other Spend) {
