@@ -1,0 +1,135 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/when"
+	"github.com/inquest/inquest/queries"
+	"github.com/inquest/inquest/report"
+)
+
+// analysisFlags are shared by the commands that read logs.
+type analysisFlags struct {
+	inputFlags
+	// rules is defined only by the commands that run them.
+	rules                    ruleFlags
+	since, until, asOf, zone string
+	prices                   []string
+	memory                   string
+}
+
+func (f *analysisFlags) define(flags *pflag.FlagSet) {
+	f.inputFlags.define(flags)
+	flags.StringVar(&f.since, "since", "", "leave out what is before `TIME`: a date, a timestamp, or a span such as 7d")
+	flags.StringVar(&f.until, "until", "", "leave out what is after `TIME`; a date includes that day")
+	flags.StringVar(&f.asOf, "as-of", "", "take `TIME` as now, for spans and for judging silence")
+	flags.StringVar(&f.zone, "timezone", "UTC", "the `ZONE` of dates and days: an IANA name, or local")
+	flags.StringArrayVar(&f.prices, "prices", nil, "add the model prices in a JSON `FILE`")
+	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(analyze.DefaultMemory)+")")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "tz" {
+			return "timezone"
+		}
+		return pflag.NormalizedName(name)
+	})
+}
+
+// options turns the flags into what an analysis of paths needs. The zone is that of AsOf.
+func (f *analysisFlags) options(paths []string) (o analyze.Options, err error) {
+	if err := f.setTimes(&o); err != nil {
+		return o, err
+	}
+	if o.Rules, err = f.rules.load(); err != nil {
+		return o, err
+	}
+	if o.Prices, err = analyze.LoadPrices(f.prices...); err != nil {
+		return o, err
+	}
+	if f.memory != "" {
+		const least = 64 << 20
+		size, err := humanize.ParseBytes(f.memory)
+		if err != nil || size < least || size > 1<<50 {
+			return o, fmt.Errorf("--memory: %q is not a size of 64MiB or more, such as 512MB or 4GB", f.memory)
+		}
+		o.Memory = int64(size)
+	}
+	o.Hosts = f.hosts
+	o.Read, o.NamedHosts, err = f.readOptions(paths)
+	return o, err
+}
+
+func (f *analysisFlags) setTimes(o *analyze.Options) error {
+	zone, err := when.Zone(f.zone)
+	if err != nil {
+		return fmt.Errorf("--timezone: %w", err)
+	}
+	o.AsOf = time.Now().Truncate(time.Second).In(zone)
+	for _, flag := range []struct {
+		name, text string
+		into       *time.Time
+	}{{"as-of", f.asOf, &o.AsOf}, {"since", f.since, &o.Since}, {"until", f.until, &o.Until}} {
+		if flag.text == "" {
+			continue
+		}
+		begin, end, err := when.Parse(flag.text, o.AsOf)
+		if err != nil {
+			return fmt.Errorf("--%s: %w", flag.name, err)
+		}
+		if *flag.into = begin.In(zone); flag.into == &o.Until {
+			o.Until = end
+		}
+	}
+	if !o.Until.IsZero() && !o.Since.Before(o.Until) {
+		return errors.New("--since is not before --until")
+	}
+	return nil
+}
+
+// style gives the renderers what they need of these flags.
+func (f *analysisFlags) style(paths []string, o analyze.Options) report.Style {
+	style := report.Style{Zone: o.AsOf.Location(), Inputs: f.asArguments(paths)}
+	for _, root := range o.Read.Roots {
+		style.Roots = append(style.Roots, root.Path)
+	}
+	return style
+}
+
+// ask reads the logs and puts a question to them. Temporary files are gone before anything is printed,
+// so that a closed pipe leaves none behind.
+func ask[T any](call *invocation, options analyze.Options, question func(*analyze.Analysis) (T, error)) (answer T, err error) {
+	defer showProgress(call.stderr, &options.Read)()
+	analysis, err := analyze.Open(call.ctx, options)
+	if err != nil {
+		return answer, err
+	}
+	answer, err = question(analysis)
+	return answer, errors.Join(err, analysis.Close())
+}
+
+// ruleFlags choose the rules and their thresholds.
+type ruleFlags struct{ only, folders, settings []string }
+
+func (f *ruleFlags) define(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.only, "rule", nil, "run only the rules with these `IDS`")
+	flags.StringArrayVar(&f.folders, "rules", nil, "add the rules in the .sql files of `DIR`")
+	flags.StringArrayVar(&f.settings, "set", nil, "change a threshold: `RULE.PARAMETER=VALUE`")
+}
+
+func (f *ruleFlags) load() (queries.Rules, error) {
+	rules, err := queries.LoadRules(f.folders...)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range f.settings {
+		if err := rules.Set(setting); err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+	}
+	return rules.Only(f.only)
+}

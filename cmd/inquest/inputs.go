@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/formats"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// inputFlags choose the logs.
+type inputFlags struct {
+	hostFolders    []string
+	asHost         string
+	hosts, sources []string
+	workers        int
+}
+
+func (f *inputFlags) define(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.hostFolders, "hosts", nil, "read each subfolder of `DIR` as one host")
+	flags.StringVar(&f.asHost, "as-host", "", "label plain paths as host `NAME` (default this machine's name)")
+	flags.StringSliceVar(&f.hosts, "host", nil, "read only the hosts with these `NAMES`")
+	flags.StringSliceVar(&f.sources, "source", nil, "read only these `SOURCES`: "+strings.Join(sourceNames(), ", "))
+	flags.IntVar(&f.workers, "workers", 0, "read `N` files at once (default one for each core)")
+}
+
+func sourceNames() []string {
+	var names []string
+	for _, format := range formats.All {
+		names = append(names, format.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// chosen returns values in lower case, or an error if one is not among known.
+func chosen(flag string, values, known []string) ([]string, error) {
+	var names []string
+	for _, value := range values {
+		name := strings.ToLower(strings.TrimSpace(value))
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("--%s: %q is not one of %s", flag, value, strings.Join(known, ", "))
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// readOptions says what to read, and which hosts the user has named.
+func (f *inputFlags) readOptions(paths []string) (options ingest.Options, named []string, err error) {
+	options = ingest.Options{Formats: formats.All, Workers: f.workers}
+	if options.Sources, err = chosen("source", f.sources, sourceNames()); err != nil {
+		return options, nil, err
+	}
+	machine, _ := os.Hostname()
+	own := cmp.Or(f.asHost, machine, "localhost")
+	if len(paths)+len(f.hostFolders) == 0 {
+		paths = ingest.UsualPlaces(formats.All)
+	}
+	for _, path := range paths {
+		options.Roots = append(options.Roots, ingest.Root{Host: own, Path: path})
+	}
+	for _, folder := range f.hostFolders {
+		roots, err := ingest.HostRoots(folder, own)
+		if err != nil {
+			return options, nil, err
+		}
+		options.Roots = append(options.Roots, roots...)
+	}
+	options.Roots = slices.DeleteFunc(options.Roots, func(root ingest.Root) bool {
+		return len(f.hosts) > 0 && !slices.ContainsFunc(f.hosts, func(host string) bool { return strings.EqualFold(host, root.Host) })
+	})
+	for _, root := range options.Roots {
+		if (root.Host != own || f.asHost != "") && !slices.Contains(named, root.Host) {
+			named = append(named, root.Host)
+		}
+	}
+	return options, named, nil
+}
+
+// asArguments repeats the choice of logs, for a command that is suggested.
+func (f *inputFlags) asArguments(paths []string) []string {
+	var arguments []string
+	for _, folder := range f.hostFolders {
+		arguments = append(arguments, "--hosts", folder)
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, "-") }) {
+		arguments = append(arguments, "--")
+	}
+	return append(arguments, paths...)
+}
+
+// requireLogs is an error that says what was looked for, unless something was found.
+func (f *inputFlags) requireLogs(paths []string, coverage result.Coverage) error {
+	if len(coverage.Sources) > 0 {
+		return nil
+	}
+	places := cmp.Or(strings.Join(slices.Concat(paths, f.hostFolders), ", "), "the harnesses' usual places; give a PATH")
+	if filters := slices.Concat(f.hosts, f.sources); len(filters) > 0 {
+		places += ", for " + strings.Join(filters, ", ")
+	}
+	lines := []string{"no logs in " + places}
+	for _, problem := range coverage.Problems[:min(len(coverage.Problems), 5)] {
+		lines = append(lines, problem.Path+": "+problem.Reason)
+	}
+	lines = append(lines, "looked for:")
+	for _, format := range formats.All {
+		lines = append(lines, "  "+format.Sought)
+	}
+	return exit{exitUncovered, strings.Join(lines, "\n")}
+}

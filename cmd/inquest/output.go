@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/report"
+)
+
+// outputFlags say where a result of type T goes, and in which formats.
+type outputFlags[T any] struct {
+	view   report.View[T]
+	format string
+	files  []string
+	all    bool
+}
+
+func defineOutput[T any](flags *pflag.FlagSet, view report.View[T]) *outputFlags[T] {
+	f := &outputFlags[T]{view: view}
+	flags.StringVarP(&f.format, "format", "f", "", "the `FORMAT`: "+f.formatNames()+" (default table)")
+	flags.StringArrayVarP(&f.files, "output", "o", nil, "write to `FILE`, whose extension picks the format; may be repeated")
+	flags.BoolVar(&f.all, "all", false, "list everything that the table would summarise")
+	return f
+}
+
+func (f *outputFlags[T]) formatNames() string {
+	var names []string
+	for _, format := range f.view.Formats() {
+		names = append(names, string(format))
+	}
+	return strings.Join(names, ", ")
+}
+
+// formatFor returns the format of a file, or of stdout for "-". Beside a single file, --format outranks the extension.
+func (f *outputFlags[T]) formatFor(file string) (report.Format, error) {
+	asked, byExtension := report.ParseFormat(f.format), report.FormatOf(file)
+	switch {
+	case asked != "" && f.view[asked] == nil:
+		return "", fmt.Errorf("--format: %q is not one of %s", f.format, f.formatNames())
+	case file == "-":
+		return cmp.Or(asked, report.Table), nil
+	case f.view[byExtension] != nil && (asked == "" || len(f.files) > 1):
+		return byExtension, nil
+	case asked == "":
+		return "", fmt.Errorf("%s: the extension names no format of this command; add --format with one of %s", file, f.formatNames())
+	}
+	return asked, nil
+}
+
+// check finds a bad format or place before the logs are read, and keeps an input from being overwritten.
+func (f *outputFlags[T]) check(inputs []string) error {
+	for _, file := range append([]string{"-"}, f.files...) {
+		if _, err := f.formatFor(file); err != nil {
+			return err
+		}
+		if _, err := os.Stat(filepath.Dir(file)); err != nil {
+			return fmt.Errorf("%s: cannot write there: %s", file, ingest.Reason(err))
+		}
+		target, err := os.Stat(file)
+		if err == nil && slices.ContainsFunc(inputs, func(input string) bool {
+			source, err := os.Stat(input)
+			return err == nil && os.SameFile(source, target)
+		}) {
+			return fmt.Errorf("%s: it is an input, and would be overwritten", file)
+		}
+	}
+	return nil
+}
+
+// write renders value to every file, or to stdout if there is none. One failure does not stop the others.
+func (f *outputFlags[T]) write(call *invocation, value T, style report.Style) (err error) {
+	files := f.files
+	if len(files) == 0 {
+		files = []string{"-"}
+	}
+	for _, file := range files {
+		err = errors.Join(err, f.writeOne(call, file, value, style))
+	}
+	return err
+}
+
+func (f *outputFlags[T]) writeOne(call *invocation, file string, value T, style report.Style) error {
+	format, err := f.formatFor(file)
+	if err != nil {
+		return err
+	}
+	style.All, style.Colour = f.all, file == "-" && isTerminal(call.stdout) && os.Getenv("NO_COLOR") == ""
+	if file == "-" {
+		return f.view[format](call.stdout, value, style)
+	}
+	var content bytes.Buffer
+	if err = f.view[format](&content, value, style); err == nil {
+		err = replaceFile(file, content.Bytes())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %s", file, ingest.Reason(err))
+	}
+	return nil
+}
+
+// replaceFile leaves the earlier file whole if it fails.
+func replaceFile(path string, content []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, content, 0o666) // a pipe or a device cannot be renamed over
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return maybe.WriteFile(path, content, 0o666)
+}

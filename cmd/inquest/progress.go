@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/human"
+)
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// showProgress keeps one line of a terminal up to date, until the function that it returns wipes it.
+func showProgress(w io.Writer, options *ingest.Options) (stop func()) {
+	if !isTerminal(w) {
+		return func() {}
+	}
+	progress, done := new(ingest.Progress), make(chan struct{})
+	options.Progress = progress
+	go func() {
+		defer close(done)
+		for {
+			select {
+			case <-done:
+				fmt.Fprint(w, "\r\x1b[K")
+				return
+			case <-time.After(200 * time.Millisecond):
+				fmt.Fprintf(w, "\r\x1b[KReading: %s, %s", human.Count(progress.Files.Load(), "file"), humanize.Bytes(uint64(progress.Bytes.Load())))
+			}
+		}
+	}()
+	return func() {
+		done <- struct{}{}
+		<-done
+	}
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/report"
+)
+
+var sqlCommand = &command{
+	name:      "sql",
+	arguments: "QUERY [PATH...]",
+	summary:   "any query over the tables, and over findings",
+	about: `Runs a query in DuckDB. The views runs, sessions, events, tool_calls, tool_results and usage hold each
+thing once; findings, meters, defects and files are there too. "DESCRIBE runs" lists a view's columns.
+
+` + pathHelp,
+	examples: []example{
+		{`inquest sql "SELECT tool, count(*) FROM tool_calls GROUP BY tool" samples`, "the tools in use"},
+		{`inquest sql "SELECT host, rule, subject FROM findings" --hosts samples`, "findings as rows"},
+		{`inquest sql "SHOW TABLES" samples`, "all that can be queried"},
+	},
+	define: func(flags *pflag.FlagSet) func(*invocation) error {
+		output := defineOutput(flags, report.Query)
+		var f analysisFlags
+		f.define(flags)
+		f.rules.define(flags)
+		return func(call *invocation) error {
+			if len(call.arguments) == 0 || strings.TrimSpace(call.arguments[0]) == "" {
+				return errors.New(`sql needs a query, such as "SELECT * FROM runs"`)
+			}
+			query, paths := call.arguments[0], call.arguments[1:]
+			options, err := f.options(paths)
+			if err := errors.Join(err, output.check(paths)); err != nil {
+				return err
+			}
+			answer, err := ask(call, options, func(a *analyze.Analysis) (result.Table, error) {
+				coverage, err := a.Coverage(call.ctx)
+				if err == nil {
+					err = f.requireLogs(paths, coverage)
+				}
+				if err != nil {
+					return result.Table{}, err
+				}
+				if coverage.Partial+coverage.Unreadable > 0 {
+					defer fmt.Fprintf(call.stderr, "inquest: %d partial and %d unreadable files; the table files lists them\n",
+						coverage.Partial, coverage.Unreadable)
+				}
+				return a.Query(call.ctx, query)
+			})
+			if err != nil {
+				return err
+			}
+			return output.write(call, answer, f.style(paths, options))
+		}
+	},
+}

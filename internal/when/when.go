@@ -1,0 +1,90 @@
+// Package when reads the times that people type.
+package when
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // containers and Windows have no zone files
+)
+
+var (
+	span      = regexp.MustCompile(`^-?(\d+(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?$`)
+	dayOrder  = regexp.MustCompile(`^\d\d?[/.-]\d\d?[/.-]\d{2,4}\b`)
+	spanUnits = map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+
+	dates  = []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2 2006", "January 2 2006"}
+	clocks = []string{"15:04", "15:04:05", "150405"}
+	zones  = []string{"", "Z07:00", " Z07:00", "Z0700", " Z0700", "Z07"}
+)
+
+// Span reads a length of time such as 90m, 12h, 7d or "2 weeks".
+func Span(text string) (time.Duration, bool) {
+	parts := span.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if parts == nil {
+		length, err := time.ParseDuration(text)
+		return length, err == nil && length > 0
+	}
+	count, _ := strconv.ParseFloat(parts[1], 64)
+	const longest = 200 * 365 * 24 * time.Hour
+	return time.Duration(min(count*float64(spanUnits[parts[2][0]]), float64(longest))), true
+}
+
+// Parse reads a date, a timestamp, or a span back from now. A time without a zone is in now's.
+// It returns the moment at which what was named begins, and that at which it ends: they differ for a day.
+func Parse(text string, now time.Time) (begin, end time.Time, err error) {
+	if length, ok := Span(text); ok {
+		return now.Add(-length), now.Add(-length), nil
+	}
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	plain := strings.Join(strings.Fields(strings.NewReplacer(",", " ", " UTC", "Z", " GMT", "Z").Replace(strings.ToUpper(text))), " ")
+	switch plain {
+	case "NOW":
+		return now, now, nil
+	case "TODAY":
+		return today, today.AddDate(0, 0, 1), nil
+	case "YESTERDAY":
+		return today.AddDate(0, 0, -1), today, nil
+	}
+	for _, date := range dates {
+		if day, err := time.ParseInLocation(date, plain, now.Location()); err == nil {
+			return day, day.AddDate(0, 0, 1), nil
+		}
+		if moment, ok := parseMoment(date, plain, now.Location()); ok {
+			return moment, moment, nil
+		}
+	}
+	if dayOrder.MatchString(plain) {
+		return begin, end, fmt.Errorf("%q could have the day or the month first; write it as YYYY-MM-DD", text)
+	}
+	return begin, end, fmt.Errorf("%q is not a date (2026-09-15), a time (2026-09-15T08:00Z) or a span (7d, 12h)", text)
+}
+
+func parseMoment(date, text string, zone *time.Location) (time.Time, bool) {
+	for _, clock := range clocks {
+		for _, offset := range zones {
+			for _, separator := range []string{"T", " "} {
+				if moment, err := time.ParseInLocation(date+separator+clock+offset, text, zone); err == nil {
+					return moment, true
+				}
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+var zoneWord = regexp.MustCompile(`[a-z]+`)
+
+// Zone finds a time zone by its IANA name or as "local", in any letter case.
+func Zone(name string) (*time.Location, error) {
+	name = strings.TrimSpace(name)
+	titled := zoneWord.ReplaceAllStringFunc(strings.ToLower(name), func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
+	for _, spelling := range []string{name, strings.ToUpper(name), titled} {
+		if zone, err := time.LoadLocation(spelling); err == nil {
+			return zone, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a time zone; use a name such as Europe/Berlin, UTC or local", name)
+}

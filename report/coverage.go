@@ -1,0 +1,73 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+func coverageSection(page Page, c result.Coverage, style Style) {
+	tone := result.Severity("")
+	if c.Unreadable > 0 || len(c.SilentHosts) > 0 {
+		tone = result.Warning
+	}
+	page.Heading(tone, "Coverage", fmt.Sprintf("%s on %s: %s partial, %s unreadable, %s duplicate",
+		human.Count(c.Files, "file"), human.Count(len(c.Hosts), "host"),
+		human.Number(c.Partial), human.Number(c.Unreadable), human.Number(c.Duplicates)))
+	width := 0
+	for _, s := range c.Sources {
+		width = max(width, len(s.Source))
+	}
+	for _, s := range c.Sources {
+		page.Item(fmt.Sprintf("%-*s", width, s.Source), sourceSum(s))
+	}
+	if len(c.SilentHosts) > 0 {
+		page.Item("", "No logs were found for "+human.List(c.SilentHosts)+".")
+	}
+	if c.UnknownRecords > 0 {
+		page.Item("", "Passed over "+human.Count(c.UnknownRecords, "record")+" of types that inquest does not know.")
+	}
+	for _, note := range c.Notes {
+		page.Item("", note)
+	}
+	problems := first(c.Problems, 5, style)
+	for _, p := range problems {
+		page.Item(fmt.Sprintf("%-10s", p.Status), p.Reason)
+		page.Place(p.Path, p.Line)
+	}
+	if more := len(c.Problems) - len(problems); more > 0 {
+		page.Item("", human.Count(more, "more path")+" not read whole; --all lists them.")
+	}
+}
+
+// sourceSum accounts for every file: "659 journals = 385 distinct + 270 copies + 4 unreadable".
+func sourceSum(s result.SourceCoverage) string {
+	text := human.Count(s.Files, s.Role)
+	if distinct := s.Files - s.Duplicates - s.Unreadable - s.Empty; distinct != s.Files {
+		parts := []string{human.Number(distinct) + " distinct"}
+		if s.Duplicates > 0 {
+			parts = append(parts, human.Count(s.Duplicates, "copy"))
+		}
+		if s.Unreadable > 0 {
+			parts = append(parts, human.Number(s.Unreadable)+" unreadable")
+		}
+		if s.Empty > 0 {
+			parts = append(parts, human.Number(s.Empty)+" empty")
+		}
+		text += " = " + strings.Join(parts, " + ")
+	}
+	if s.Absent > 0 {
+		text += "; " + human.Count(s.Absent, "attempt") + " left none"
+	}
+	return text
+}
+
+// first returns the items that are listed before the rest is summarised.
+func first[T any](items []T, limit int, style Style) []T {
+	if style.All {
+		return items
+	}
+	return items[:min(len(items), limit)]
+}

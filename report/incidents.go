@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/excerpt"
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const (
+	maxIncidents = 5
+	maxStory     = 8
+)
+
+func incidentSections(page Page, r *result.Report, style Style) {
+	index := r.ByFingerprint()
+	shown := first(r.Incidents, maxIncidents, style)
+	for i, incident := range shown {
+		story := make([]*result.Finding, len(incident.Findings))
+		for i, fingerprint := range incident.Findings {
+			story[i] = index[fingerprint]
+		}
+		lead := index[incident.Lead]
+		label := fmt.Sprintf("%d %s", i+1, incident.Label)
+		if incident.Members > 0 {
+			page.Heading(result.Error, label, fmt.Sprintf("%s; first %s, latest %s", incident.Title,
+				lead.FirstSeen.In(style.Zone).Format("2 Jan"), lead.LastSeen.In(style.Zone).Format("2 Jan 2006")))
+			groupStory(page, r, incident, story[1:])
+		} else {
+			page.Heading(result.Error, label, whereabouts(lead, r)+": "+lead.Message)
+			sessionStory(page, lead, story, style)
+		}
+		if incident.Waste != nil && (len(story) > 1 || lead.Waste == nil) {
+			page.Item("", "Wasted in all: "+human.Waste(incident.Waste))
+		}
+		page.Command("Next:", nextStep(incident, story, style)...)
+	}
+	if more := len(r.Incidents) - len(shown); more > 0 {
+		page.Text(fmt.Sprintf("The findings of %s are summarised below; --all tells each.", human.Count(more, "more incident")))
+	}
+}
+
+func whereabouts(f *result.Finding, r *result.Report) string {
+	text := human.ShortID(f.Subject)
+	if f.Project != "" {
+		text += " in " + keepEnd(f.Project, 40)
+	}
+	if len(r.Coverage.Hosts) > 1 {
+		text += " on " + f.Host
+	}
+	return text
+}
+
+// sessionStory tells the findings in time order. The logs prove only that order, so it says "followed by".
+func sessionStory(page Page, lead *result.Finding, story []*result.Finding, style Style) {
+	if len(story) == 1 {
+		page.Place(lead.Evidence[0].Path, lead.Evidence[0].Line)
+		return
+	}
+	story = slices.Clone(story)
+	slices.SortStableFunc(story, func(a, b *result.Finding) int { return a.FirstSeen.Compare(b.FirstSeen) })
+	var day string
+	for i, f := range first(story, maxStory, style) {
+		when := f.FirstSeen.In(style.Zone)
+		if date := when.Format("2 Jan 2006 (MST)"); date != day && !when.IsZero() {
+			day = date
+			page.Item("", "On "+date+":")
+		}
+		text := f.Message
+		if f == lead {
+			text, _, _ = strings.Cut(text, ": ") // the heading has the rest
+		}
+		if f.Subject != lead.Subject {
+			text = human.ShortID(f.Subject) + " " + text
+		}
+		if i > 0 {
+			text = "followed by: " + text
+		}
+		page.Item(when.Format(time.TimeOnly), excerpt.Cut(text, 260))
+	}
+	if more := len(story) - maxStory; more > 0 && !style.All {
+		page.Item("", "and "+human.Count(more, "more finding"))
+	}
+}
+
+func groupStory(page Page, r *result.Report, incident result.Incident, story []*result.Finding) {
+	for _, group := range byRule(story) {
+		explains := func(cause result.Cause) bool { return cause.Rule == group.rule }
+		if group.severity != result.Error || slices.ContainsFunc(incident.Causes, explains) {
+			continue
+		}
+		text := r.Rule(group.rule).Summary
+		if group.waste.Tokens > 0 {
+			text += " These spent " + human.Waste(&group.waste) + "."
+		}
+		page.Item("", fmt.Sprintf("%s × %s: %s", human.Number(int64(len(group.findings))), group.rule, text))
+	}
+	var causes []string
+	for _, cause := range incident.Causes {
+		causes = append(causes, fmt.Sprintf("%d %s", cause.Runs, cause.Label))
+	}
+	page.Item("", "Causes: "+strings.Join(append(causes, fmt.Sprintf("%d unexplained", incident.Unexplained)), ", "))
+}
+
+// nextStep is repair where it can help, and else the timeline of the run that says most.
+func nextStep(incident result.Incident, story []*result.Finding, style Style) []string {
+	if command := repairCommand(story, style); command != nil {
+		return command
+	}
+	id := incident.ID[:8]
+	for _, cause := range incident.Causes {
+		id = story[slices.IndexFunc(story, func(f *result.Finding) bool { return f.Rule == cause.Rule })].Fingerprint[:8]
+	}
+	return append([]string{"inquest", "show", id}, style.Inputs...)
+}

@@ -1,0 +1,39 @@
+package report
+
+import "github.com/inquest/inquest/internal/result"
+
+// A Page is a terminal or a Markdown document. A layout is written once for both, and the page escapes its text.
+type Page interface {
+	// Heading begins a section. The label, which may be empty, stands out in the colour of tone.
+	Heading(tone result.Severity, label, text string)
+	// Text is a paragraph of its own.
+	Text(text string)
+	// Item is an entry of the section. Its lead, which may be empty, hangs before the text.
+	Item(lead, text string)
+	// Detail adds to the item before it.
+	Detail(text string)
+	// Place points to a file and line, which may be 0.
+	Place(path string, line int64)
+	// Command is a command line to copy. Its arguments are quoted for a shell.
+	Command(lead string, arguments ...string)
+	// Code is text whose lines are kept as they are.
+	Code(text string)
+	Table(columns []Column, rows [][]string)
+}
+
+// A Column heads a table's column.
+type Column struct {
+	Name   string
+	Number bool
+}
+
+// Columns makes columns of names. A name that begins with ">" holds numbers, and is aligned right.
+func Columns(names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		if columns[i].Name = name; name != "" && name[0] == '>' {
+			columns[i] = Column{name[1:], true}
+		}
+	}
+	return columns
+}

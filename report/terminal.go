@@ -1,0 +1,138 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/mattn/go-runewidth"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+const (
+	pageWidth = 100
+	indent    = "  "
+)
+
+var toneColours = map[result.Severity]string{result.Error: "1;31", result.Warning: "1;33", result.Note: "1;36", "": "1"}
+
+// A terminal is a page of plain text, 100 columns wide.
+type terminal struct {
+	bytes.Buffer
+	colour bool
+	// hang is the indentation of the latest item's text.
+	hang string
+}
+
+func (t *terminal) paint(code, text string) string {
+	if !t.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (t *terminal) separate() {
+	if t.Len() > 0 {
+		t.WriteByte('\n')
+	}
+	t.hang = indent
+}
+
+// wrapped writes text after first, which is as wide as the hang that further lines get.
+func (t *terminal) wrapped(first, hang, text string) {
+	for _, line := range wrap(Inert(text), pageWidth-len(hang)) {
+		t.WriteString(strings.TrimRight(first+line, " ") + "\n")
+		first = hang
+	}
+}
+
+func blank(text string) string { return strings.Repeat(" ", runewidth.StringWidth(text)) }
+
+func (t *terminal) Heading(tone result.Severity, label, text string) {
+	t.separate()
+	if label = Inert(label); label == "" {
+		label, text = Inert(text), ""
+	}
+	t.wrapped(t.paint(toneColours[tone], label)+"  ", blank(label)+"  ", text)
+}
+
+func (t *terminal) Text(text string) {
+	t.separate()
+	t.wrapped("", "", text)
+}
+
+func (t *terminal) Item(lead, text string) {
+	if lead = Inert(lead); lead != "" {
+		lead += "  "
+	}
+	if t.hang = indent + blank(lead); len(t.hang) > pageWidth/3 {
+		t.hang = indent + indent
+		t.wrapped(indent, t.hang, lead+text)
+		return
+	}
+	t.wrapped(indent+t.paint("2", lead), t.hang, text)
+}
+
+func (t *terminal) Detail(text string) { t.wrapped(t.hang, t.hang, text) }
+
+func (t *terminal) Place(path string, line int64) {
+	t.WriteString(t.hang + t.paint("2", keepEnd(Inert(place(path, line)), pageWidth-len(t.hang))) + "\n")
+}
+
+func place(path string, line int64) string {
+	if line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, line)
+}
+
+// Command breaks a long line with backslashes, so that it can still be pasted.
+func (t *terminal) Command(lead string, arguments ...string) {
+	line := indent + lead
+	for _, argument := range arguments {
+		for i, piece := range shellPieces(argument) {
+			fits := runewidth.StringWidth(line)+runewidth.StringWidth(piece) <= pageWidth-3
+			switch {
+			case i == 0 && fits:
+				line += " " + piece
+			case i == 0:
+				t.WriteString(line + " \\\n")
+				line = indent + indent + piece
+			case fits:
+				line += piece
+			default:
+				t.WriteString(line + "\\\n")
+				line = piece
+			}
+		}
+	}
+	t.WriteString(line + "\n")
+}
+
+// shellPieces quotes an argument in pieces that each fit a line, and that a shell joins again.
+func shellPieces(argument string) []string {
+	argument = Inert(argument)
+	pieces := []string{argument}
+	if runewidth.StringWidth(argument) > pageWidth-10 {
+		pieces = strings.SplitAfter(strings.TrimSuffix(argument, "/"), "/")
+	}
+	for i, piece := range pieces {
+		pieces[i] = shellescape.Quote(piece)
+	}
+	return pieces
+}
+
+func (t *terminal) Code(text string) {
+	for line := range strings.Lines(text) {
+		t.WriteString(strings.TrimRight(indent+Inert(strings.TrimSuffix(line, "\n")), " ") + "\n")
+	}
+}
+
+func (t *terminal) Table(columns []Column, rows [][]string) {
+	for line := range strings.Lines(alignedTable(columns, rows, pageWidth-len(indent))) {
+		t.WriteString(indent + line)
+	}
+	t.hang = indent
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/inquest/inquest/internal/excerpt"
+)
+
+// keepEnd cuts the start off a path that is too wide.
+func keepEnd(text string, width int) string {
+	if excess := runewidth.StringWidth(text) - width; excess > 0 {
+		return runewidth.TruncateLeft(text, excess+1, "…")
+	}
+	return text
+}
+
+// wrap breaks text between words, and inside a word that is wider than a line.
+func wrap(text string, width int) []string {
+	width = max(width, 20)
+	var lines []string
+	for runewidth.StringWidth(text) > width {
+		line := runewidth.Truncate(text, width, "")
+		if end := strings.LastIndexByte(text[:len(line)+1], ' '); end > 0 {
+			line = text[:end]
+		}
+		lines, text = append(lines, line), strings.TrimLeft(text[len(line):], " ")
+	}
+	return append(lines, text)
+}
+
+// ciCommands are what CI runners obey in a job's output.
+var ciCommands = strings.NewReplacer("::", ":\u2060:", "##[", "#\u2060#[", "##vso[", "#\u2060#vso[")
+
+// Inert makes text safe for a terminal, and for the log of a CI job.
+func Inert(text string) string {
+	text = excerpt.Printable(text)
+	if strings.Contains(text, " ::") || strings.HasPrefix(text, "::") || strings.Contains(text, "##") {
+		return ciCommands.Replace(text)
+	}
+	return text
+}

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Usage is the view of spend.
+var Usage = Paged(usagePage).With(CSV, usageCSV).With(JSON, usageJSON)
+
+func usagePage(page Page, u *result.Usage, style Style) {
+	const maxRows = 100
+	shown := u.Rows
+	if !style.All && len(shown) > maxRows {
+		if shown = shown[:maxRows]; slices.Contains([]string{"day", "week", "month"}, u.By[0]) {
+			shown = u.Rows[len(u.Rows)-maxRows:]
+		}
+	}
+	var rows [][]string
+	for _, row := range shown {
+		rows = append(rows, usageCells(row))
+	}
+	total := u.Totals
+	total.Group = append([]string{"total"}, slices.Repeat([]string{" "}, len(u.By)-1)...)
+	page.Table(Columns(append(slices.Clone(u.By), ">input", ">cache read", ">cache write", ">output", ">hits", ">cost")...),
+		append(rows, usageCells(total)))
+	if hidden := len(u.Rows) - len(shown); hidden > 0 {
+		page.Text(fmt.Sprintf("The total includes %s not shown; --all lists them.", human.Count(hidden, "row")))
+	}
+	if notes := costNotes(u); len(notes) > 0 {
+		page.Text(strings.Join(notes, " "))
+	}
+	coverageSection(page, u.Coverage, style)
+}
+
+func usageCells(row result.UsageRow) []string {
+	var cells []string
+	for _, value := range row.Group {
+		cells = append(cells, cmp.Or(value, "(none)"))
+	}
+	hits, t := "", row.Tokens
+	if row.CacheHitRate != nil {
+		hits = fmt.Sprintf("%.0f%%", 100**row.CacheHitRate)
+	}
+	return append(cells, human.Tokens(t.Input), human.Tokens(t.CacheRead), human.Tokens(t.CacheWrite), human.Tokens(t.Output), hits, costCell(row.Spend))
+}
+
+func costCell(s result.Spend) string {
+	if s.CostUSD == nil || *s.CostUSD == 0 && s.UnpricedTokens > 0 {
+		if s.Tokens.Total() == 0 {
+			return "unknown"
+		}
+		return "unpriced"
+	}
+	cost := human.Dollars(*s.CostUSD)
+	if s.Estimated() {
+		cost = "~" + cost
+	}
+	if s.AtLeast() {
+		cost = "≥" + cost
+	}
+	return cost
+}
+
+func costNotes(u *result.Usage) (notes []string) {
+	t := u.Totals
+	if t.Estimated() {
+		notes = append(notes, fmt.Sprintf("~ marks an estimate: %s of the total comes from list prices of %s.",
+			human.Dollars(*t.CostEstimatedUSD), u.PricesDated))
+	}
+	if t.AtLeast() && t.CostUSD != nil {
+		notes = append(notes, `≥ reads "at least".`)
+	}
+	if t.Incomplete {
+		notes = append(notes, "Some logs spent more than they recorded.")
+	}
+	if t.UnpricedTokens > 0 {
+		models := u.Unpriced[:min(len(u.Unpriced), 8)]
+		notes = append(notes, fmt.Sprintf("%s tokens are unpriced (models: %s); --prices FILE adds prices.",
+			human.Tokens(t.UnpricedTokens), strings.Join(models, ", ")))
+	}
+	return notes
+}
+
+func groupCells(row result.UsageRow) []any {
+	cells := make([]any, len(row.Group))
+	for i, value := range row.Group {
+		if value != "" {
+			cells[i] = value
+		}
+	}
+	return cells
+}
+
+func usageCSV(w io.Writer, u *result.Usage, _ Style) error {
+	table := result.Table{Columns: append(slices.Clone(u.By), "input", "cache_read", "cache_write", "output",
+		"cache_hit_rate", "cost_usd", "cost_estimated_usd", "unpriced_tokens", "incomplete")}
+	for _, row := range u.Rows {
+		t := row.Tokens
+		table.Rows = append(table.Rows, append(groupCells(row), t.Input, t.CacheRead, t.CacheWrite, t.Output,
+			known(row.CacheHitRate), known(row.CostUSD), known(row.CostEstimatedUSD), row.UnpricedTokens, row.Incomplete))
+	}
+	return writeCSV(w, table)
+}
+
+// usageJSON gives each dimension a field of its own in each row.
+func usageJSON(w io.Writer, u *result.Usage, _ Style) error {
+	table := result.Table{Columns: append(slices.Clone(u.By), "tokens", "cache_hit_rate", "cost_usd", "cost_estimated_usd",
+		"unpriced_tokens", "incomplete")}
+	for _, row := range u.Rows {
+		table.Rows = append(table.Rows, append(groupCells(row), row.Tokens, row.CacheHitRate, row.CostUSD, row.CostEstimatedUSD,
+			row.UnpricedTokens, row.Incomplete))
+	}
+	return writeJSON(w, struct {
+		*result.Usage
+		Rows []json.RawMessage `json:"rows"`
+	}{u, objects(table)})
+}
