@@ -15,14 +15,25 @@ var Openings = []string{`{"timestamp":"`}
 
 var scanner = ingest.Scanner[record]{Decode: decodeRecord, Opening: Openings, Spends: spends}
 
-// spends passes over items and display events, unless a count was glued to one.
+// spends passes over items and display events, unless a count was glued to the end of a torn one.
 func spends(line []byte) bool {
-	const envelope = 64 // the timestamp and the ordinal come before the type
-	start := line[:min(len(line), 2*envelope)]
-	_, kind, _ := bytes.Cut(start, []byte(`"type":"`))
-	idle := bytes.HasPrefix(kind, []byte("response_item")) || bytes.HasPrefix(kind, []byte("world_state")) ||
-		bytes.HasPrefix(kind, []byte("event_msg")) && !bytes.Contains(kind, []byte(`"type":"t`)) && bytes.Contains(kind, []byte(`"type":"`))
-	return !idle || bytes.Contains(line, []byte(`kens"`))
+	const countWithin = 1024 // of the end; rate limits follow it
+	return !idle(line) || bytes.Contains(line[max(len(line)-countWithin, 0):], []byte(`kens"`))
+}
+
+// idle reports whether a line opens as a record that has no bearing on spend.
+func idle(line []byte) bool {
+	const timeEnd, typesWithin = 37, 128 // in the envelope as Codex writes it
+	if len(line) < typesWithin {
+		return false
+	}
+	start := line[timeEnd:typesWithin]
+	const key = `ype":"` // from a letter that nothing before it has
+	_, kind, _ := bytes.Cut(start, []byte(key))
+	if event, isEvent := bytes.CutPrefix(kind, []byte(`event_msg","payload":{"type":"`)); isEvent {
+		return len(event) > 0 && event[0] != 't' // token_count, task_started, thread_settings_applied
+	}
+	return bytes.HasPrefix(kind, []byte(`response_item"`)) || bytes.HasPrefix(kind, []byte(`world_state"`))
 }
 
 // A record is one line. Its slices point into that line.
