@@ -43,6 +43,7 @@ func (a *Analysis) finding(fingerprint string, rows []*ruleRow) (result.Finding,
 		}
 	}
 	causes := tally(&f, fullestCopy(rows))
+	gatherLists(f.Details, fullestCopy(rows))
 	maps.DeleteFunc(f.Details, func(_ string, value any) bool { return value == nil })
 	if lead.Signature != "" {
 		f.Details["signature"] = lead.Signature
@@ -124,7 +125,7 @@ func place(e result.Evidence) string {
 
 func parseTemplate(text string) (*template.Template, error) {
 	return template.New("message").Funcs(template.FuncMap{
-		"count": human.Count[int64], "tokens": human.Tokens, "dollars": human.Dollars, "short": human.ShortID,
+		"count": human.Count[int64], "tokens": human.Tokens, "dollars": human.Dollars, "short": human.ShortID, "numbered": numbered,
 	}).Parse(text)
 }
 

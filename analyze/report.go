@@ -60,8 +60,11 @@ func (a *Analysis) rollups(ctx context.Context, r *result.Report) (err error) {
 	if err := a.scanOne(ctx, "SELECT "+spendColumns+" FROM scoped_usage", spendFields(&t.Spend)...); err != nil {
 		return err
 	}
-	if r.Placements, r.Outcomes = []result.Placement{}, []result.Outcome{}; t.Runs == 0 {
+	if r.Placements, r.Outcomes, r.Loops = []result.Placement{}, []result.Outcome{}, []result.Loop{}; t.Runs == 0 {
 		return nil
+	}
+	if err := a.loops(ctx, r); err != nil {
+		return err
 	}
 	r.Placements, err = collect(ctx, a, "SELECT * FROM placements ORDER BY run_count DESC, placement", func(p *result.Placement) []any {
 		return []any{&p.Placement, &p.Runs, &p.Settled, &p.Winners, &p.NoWinners, &p.Threw, &p.Open, &p.LongestMinutes, &p.Runs3h, &p.MaxChildren}

@@ -79,6 +79,9 @@ func (l *Log) Damage(d Damage, effect table.Effect) { l.Defect(l.DamageDefect(d,
 
 // DamageDefect is the row that Damage adds, for a reader that learns the effect later.
 func (l *Log) DamageDefect(d Damage, effect table.Effect) table.Defect {
+	if l.Watcher != nil {
+		l.Watcher.Damage(&d)
+	}
 	return table.Defect{
 		Origin: l.At(l.Session.EndedAt), Category: table.Framing, Kind: d.Kind, Effect: effect,
 		Offset: table.Maybe[int64]{Value: d.Offset, Known: d.InFrame}, Detail: d.Detail, Excerpt: Start(d.Text),

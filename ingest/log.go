@@ -20,7 +20,7 @@ type Log struct {
 	Evidence bool
 	// CostElsewhere says that another row holds the recorded cost of this log's tokens.
 	CostElsewhere bool
-	// Watcher, if set, sees each call and payment.
+	// Watcher, if set, sees each call, payment and damaged line.
 	Watcher Watcher
 
 	unit   *Unit

@@ -6,6 +6,7 @@ import "github.com/inquest/inquest/ingest/table"
 type Watcher interface {
 	Call(call *table.Call, input []byte)
 	Usage(usage *table.Usage)
+	Damage(damage *Damage)
 }
 
 // Peek opens a file for another look, which enters nothing in coverage and reports no damage.

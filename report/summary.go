@@ -17,6 +17,7 @@ func summaryPage(page Page, r *result.Report, style Style) {
 	page.Text(headline(r))
 	incidentSections(page, r, style)
 	placementSection(page, r, style)
+	loopSection(page, r, style)
 	findingSections(page, r, style)
 	outcomeSection(page, r, style)
 	page.Heading("", "Totals", totalsText(r.Totals))

@@ -75,7 +75,8 @@ func (s *session) apply(r *record, line ingest.Line) {
 	case "cost-state":
 		s.meter.read(at, r)
 	case "progress", "summary", "queue-operation", "last-prompt", "mode", "tools-used", "atis-latch", "permission-mode",
-		"file-history-snapshot", "api-request", "api-request-route", "api-request-shape", "api-request-blob", "result", "stream_event":
+		"file-history-snapshot", "api-request", "api-request-route", "api-request-shape", "api-request-blob", "result", "stream_event",
+		"agent-setting", "ai-title":
 	default:
 		s.log.File.Unknown()
 	}

@@ -17,6 +17,9 @@ var passing = regexp.MustCompile(`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?
 
 var telling = regexp.MustCompile(`(?i)\b(?:fail|failed|error)\b`)
 
+// stockWords open most messages of the stock script, and would fill a narrow column.
+var stockWords = strings.NewReplacer("FAIL: ", "", "schema validation error: ", "schema: ")
+
 // describeFailure sets the columns that a validation's message gives, and returns the line that it chose, from 1.
 func describeFailure(attempt *table.Attempt, message string) int {
 	lines := strings.Split(message, "\n")
@@ -29,7 +32,7 @@ func describeFailure(attempt *table.Attempt, message string) int {
 		chosen = max(0, slices.IndexFunc(lines, says))
 	}
 	attempt.Failure = excerpt.Of(lines[chosen])
-	attempt.Signature = excerpt.Signature(attempt.Failure)
+	attempt.Signature = excerpt.Signature(stockWords.Replace(attempt.Failure))
 	words := strings.Fields(passing.ReplaceAllString(excerpt.Printable(message), "#"))
 	attempt.FailureHash = table.Key("failure", strings.Join(words, " "))
 	return chosen + 1

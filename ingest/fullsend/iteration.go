@@ -136,7 +136,7 @@ func (r *run) locate(it *iteration) {
 	case it.span.line == 0 && it.stream.file != nil:
 		it.FileID, it.Line = it.stream.file.ID(), table.Ref(it.stream.file.Line)
 	}
-	if it.Time == 0 && it.main != nil {
-		it.Time = it.main.Session.EndedAt
+	if it.StartedAt = it.span.start; it.main != nil {
+		it.StartedAt, it.Time = cmp.Or(it.StartedAt, it.main.Session.StartedAt), cmp.Or(it.Time, it.main.Session.EndedAt)
 	}
 }

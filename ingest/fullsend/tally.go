@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
 )
 
@@ -88,6 +89,8 @@ func (t *tally) Usage(usage *table.Usage) {
 	}
 	t.calledAgain, t.calledAnew = false, false
 }
+
+func (t *tally) Damage(d *ingest.Damage) { blameRedaction(d) }
 
 // beyond is what each counter of total exceeds part by.
 func beyond(total, part table.Tokens) table.Tokens {

@@ -69,15 +69,6 @@ func readTelemetry(log *ingest.Log) (t telemetry) {
 	return t
 }
 
-// reportDamage makes a note of what a kill leaves, and a warning of anything else.
-func reportDamage(log *ingest.Log, d ingest.Damage) {
-	if d.AtTail() {
-		log.Damage(d, table.Heals)
-	} else {
-		log.Damage(d, table.Latent)
-	}
-}
-
 func (s *span) finish(end span) {
 	for key, value := range s.attributes {
 		end.attributes[key] = cmp.Or(end.attributes[key], value)

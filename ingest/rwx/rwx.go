@@ -116,9 +116,6 @@ func refuse(unit *ingest.Unit, file *ingest.File, err error) {
 
 func addEntry(log *ingest.Log, r Ruling) {
 	log.File.Line = r.Line
-	if r.Verdict != Unknown {
-		log.Session.Completeness = 2 // so that a store in its repository stands for its copies, which count 1
-	}
 	log.At(r.Created)
 	log.Event(table.Event{
 		Origin: log.At(max(r.Created, r.LastUsed)), Key: table.Key(Name, r.RunID, r.Key), Kind: table.Sandbox, State: string(r.Verdict),

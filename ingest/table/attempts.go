@@ -9,6 +9,7 @@ type Attempt struct {
 	Origin
 	Number         int64        `col:"attempt" doc:"the iteration, from 1"`
 	FromJobLog     bool         `col:"from_job_log" doc:"the row is the job log's account"`
+	StartedAt      Time         `col:"started_at" doc:"when the agent was started"`
 	Allowed        Ref          `col:"allowed" doc:"the most iterations that the loop would run"`
 	SessionID      string       `col:"session_id" doc:"the agent's session"`
 	ExitCode       Maybe[int64] `col:"exit_code" doc:"the agent's exit code"`

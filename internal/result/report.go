@@ -17,6 +17,7 @@ type Report struct {
 	Totals     Totals      `json:"totals"`
 	Placements []Placement `json:"placements"`
 	Outcomes   []Outcome   `json:"outcomes"`
+	Loops      []Loop      `json:"loops"`
 	// Findings are ordered worst first.
 	Findings  []Finding  `json:"findings"`
 	Incidents []Incident `json:"incidents"`
@@ -74,6 +75,8 @@ type Coverage struct {
 	Sources        []SourceCoverage `json:"sources"`
 	// Problems lists the paths that were not read whole, worst first, up to a limit.
 	Problems []Problem `json:"problems"`
+	// StraysUnknown counts the runs whose sweeps cannot be seen for want of a job log.
+	StraysUnknown int64 `json:"strays_unknown,omitempty"`
 	// Notes say what could not be judged for want of a file.
 	Notes []string `json:"notes,omitempty"`
 }
