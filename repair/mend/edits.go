@@ -1,0 +1,188 @@
+package mend
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/repair/edit"
+)
+
+// ErrUnchanged, returned by the function given to Rewrite, leaves the file as it was. Rewrite then returns nil.
+var ErrUnchanged = errors.New("nothing to change")
+
+// ErrStop, returned by the function given to ReadLines, ends the read early. ReadLines then returns nil.
+var ErrStop = errors.New("read enough")
+
+// Current names the file that holds path's content with the edits so far. It is only to be read.
+func (j *Job) Current(path string) string { return j.Stage.Current(path) }
+
+// ReadLines visits the current lines of any file. A name that ends in .zst is decompressed.
+func (j *Job) ReadLines(path string, visit func(*edit.Line) error) error {
+	src, _, err := ingest.OpenRegular(j.Current(path))
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	err = copyLines(&edit.Editor{Visit: visit}, io.Discard, src, isPacked(path))
+	if errors.Is(err, ErrStop) {
+		return nil
+	}
+	return err
+}
+
+// EditLines stages the edits that visit asks for, and keeps them for --diff. A name that ends in .zst stays compressed.
+func (j *Job) EditLines(path string, visit func(*edit.Line) error) error {
+	editor := j.Editor(path, visit)
+	return j.Rewrite(path, func(dst io.Writer, src *os.File) (err error) {
+		if isPacked(path) {
+			packer, _ := zstd.NewWriter(dst, zstd.WithEncoderConcurrency(1)) // only a bad option is an error
+			err = errors.Join(copyLines(editor, packer, src, true), packer.Close())
+		} else {
+			err = editor.Copy(dst, src)
+		}
+		if err == nil && editor.Edits == 0 {
+			return ErrUnchanged
+		}
+		return err
+	})
+}
+
+// Editor returns an editor whose edits are kept for --diff, for use inside Rewrite.
+func (j *Job) Editor(path string, visit func(*edit.Line) error) *edit.Editor {
+	return &edit.Editor{Visit: visit, Changed: func(delta edit.Delta) { j.Show(path, delta) }}
+}
+
+func isPacked(path string) bool { return strings.HasSuffix(path, ".zst") }
+
+func copyLines(editor *edit.Editor, dst io.Writer, src io.Reader, packed bool) error {
+	if !packed {
+		return editor.Copy(dst, src)
+	}
+	unpacker, err := zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(ingest.MaxLine))
+	if err != nil {
+		return err
+	}
+	defer unpacker.Close()
+	return editor.Copy(dst, unpacker)
+}
+
+// Rewrite stages new content for a file inside the given paths. src is its current content.
+func (j *Job) Rewrite(path string, write func(dst io.Writer, src *os.File) error) error {
+	staged, err := j.Stage.begin(path)
+	if err != nil {
+		return err
+	}
+	src, _, err := ingest.OpenRegular(j.Current(path))
+	if err != nil {
+		return err
+	}
+	dst, err := os.CreateTemp(j.Stage.Folder, "staged-")
+	if err != nil {
+		return errors.Join(err, src.Close())
+	}
+	buffered := bufio.NewWriterSize(dst, 256<<10)
+	if err = write(buffered, src); err == nil {
+		err = buffered.Flush()
+	}
+	src.Close()
+	if err = errors.Join(err, dst.Close()); err != nil {
+		os.Remove(dst.Name())
+		if errors.Is(err, ErrUnchanged) {
+			return nil
+		}
+		return err
+	}
+	j.keep(staged, dst.Name())
+	return nil
+}
+
+// Remove stages the removal of a file inside the given paths.
+func (j *Job) Remove(path string) error {
+	staged, err := j.Stage.begin(path)
+	if err == nil {
+		staged.Removed = true
+		j.keep(staged, os.DevNull)
+	}
+	return err
+}
+
+// Amend has a harness's own cache edited at the commit. The cache may lie beside the given paths.
+// It reports whether the edit changes anything; a missing cache is no error.
+func (j *Job) Amend(path string, change func(content []byte) ([]byte, error)) (bool, error) {
+	content, err := ReadSmall(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	amended, err := change(content)
+	if err != nil || amended != nil && bytes.Equal(amended, content) {
+		return false, err
+	}
+	j.Outcome.Amendments = append(j.Outcome.Amendments, Amendment{path, change})
+	return true, nil
+}
+
+// ReadSmall returns all of a regular file that holds one document.
+func ReadSmall(path string) ([]byte, error) {
+	file, size, err := ingest.OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if size > ingest.MaxLine {
+		return nil, fmt.Errorf("%s is larger than %d MB", path, ingest.MaxLine>>20)
+	}
+	return io.ReadAll(io.LimitReader(file, size))
+}
+
+// Snapshot names a private copy of the job's database, with the edits so far, to read rows from.
+func (j *Job) Snapshot(database Database) (string, error) {
+	return j.Stage.snapshot(j.Path, database)
+}
+
+// EditRows stages changes to the job's database. Call Show for each, since rows are opaque here.
+func (j *Job) EditRows(database Database, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	snapshot, err := j.Snapshot(database)
+	if err != nil {
+		return err
+	}
+	if err := database.Swap(snapshot, rows); err != nil {
+		return err
+	}
+	staged := j.Stage.Files[j.Path]
+	staged.addRows(rows)
+	j.keep(staged, snapshot)
+	return nil
+}
+
+func (j *Job) keep(staged *Staged, content string) {
+	j.Stage.keep(staged, content)
+	j.Outcome.Edited = including(j.Outcome.Edited, staged.Path)
+}
+
+// A Record is a changed record as --diff shows it. Before or After is "" where there is none.
+type Record struct {
+	Path          string
+	Line          int64
+	Before, After string
+}
+
+// Show keeps a changed record for --diff.
+func (j *Job) Show(path string, delta edit.Delta) {
+	if j.Stage.Describe != nil {
+		before, after := j.Stage.Describe(delta.Before, delta.After)
+		j.Outcome.Records = append(j.Outcome.Records, Record{path, delta.Line, before, after})
+	}
+}

@@ -1,0 +1,121 @@
+package mend
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+// A Log is a session that was read under the given paths.
+type Log struct {
+	Source, ID, Path string
+	// ForkedFrom is the ID of the session that it was forked from.
+	ForkedFrom string
+}
+
+// A Job is the mending of one file, with whatever has to change along with it.
+type Job struct {
+	// Path is the file that holds the faults.
+	Path string
+	// Faults are those that Judge accepted, in line order. Their positions are those of the content as it is staged now.
+	Faults []result.Occurrence
+	// Found is all that the rules say about the file in this round, such as a wedged session with its API error.
+	Found []result.Occurrence
+	// Items are the lines that the user named with --item. They come in the first round only.
+	Items []int64
+	// Copy says that the result goes to --copy-to, and not in the original's place.
+	Copy bool
+	// AllowLoss is --allow-loss. Ask through MayLose.
+	AllowLoss bool
+	// Stage holds the staged files of all jobs.
+	Stage *Stage
+
+	// Outcome is filled by the Job's methods, and read by the transaction.
+	Outcome Outcome
+}
+
+// An Outcome is what a job has done, over all its rounds.
+type Outcome struct {
+	Changes []Change
+	// Left says why faults were left, by Kind.
+	Left map[string]string
+	// Edited are the files staged, and Consulted those that only have to be read with them.
+	Edited, Consulted []string
+	Amendments        []Amendment
+	Outside           []Outside
+	Records           []Record
+}
+
+// A Change is one kind of edit, in the user's words. Equal changes are counted, not repeated.
+type Change struct {
+	// What is the edit, in the imperative: "add a result that says the outcome is unknown".
+	What string
+	// Loses says that real content is discarded. Only such a change may lower the spend.
+	Loses bool
+	// Reruns says what work will run again because of it, if any.
+	Reruns string
+	Count  int
+}
+
+// An Amendment is an edit to a cache that many sessions share. It is made to the cache as it is at the commit.
+type Amendment struct {
+	Path string
+	// Edit returns the new content, or nil to remove the file.
+	Edit func(content []byte) ([]byte, error)
+}
+
+// An Outside is a file that belongs to the repair but lies outside the given paths.
+type Outside struct{ Path, Why string }
+
+// Kind names a kind of fault.
+func Kind(fault result.Occurrence) string { return fault.Rule + ":" + fault.Signature }
+
+// Did records an edit.
+func (j *Job) Did(change Change) {
+	for i := range j.Outcome.Changes {
+		if known := &j.Outcome.Changes[i]; known.What == change.What {
+			known.Count += max(change.Count, 1)
+			return
+		}
+	}
+	change.Count = max(change.Count, 1)
+	j.Outcome.Changes = append(j.Outcome.Changes, change)
+}
+
+// Leave says why a fault that Judge accepted is not mended after all.
+func (j *Job) Leave(fault result.Occurrence, why string) {
+	if j.Outcome.Left == nil {
+		j.Outcome.Left = map[string]string{}
+	}
+	j.Outcome.Left[Kind(fault)] = why
+}
+
+// MayLose reports whether what, such as "the result's text", may be discarded to mend a fault. If not, the fault is left.
+func (j *Job) MayLose(fault result.Occurrence, what string) bool {
+	if !j.AllowLoss {
+		j.Leave(fault, "mending it discards "+what+"; --allow-loss permits that")
+	}
+	return j.AllowLoss
+}
+
+// Consult has another file or folder read along with the job's when it is verified, such as the parent of a fork.
+func (j *Job) Consult(path string) { j.Outcome.Consulted = including(j.Outcome.Consulted, path) }
+
+// Reaches reports whether path lies inside the given paths. If not, it is named to the user, with why it matters.
+func (j *Job) Reaches(path, why string) bool {
+	if j.Stage.Inside(path) {
+		return true
+	}
+	j.Outcome.Outside = including(j.Outcome.Outside, Outside{path, why})
+	return false
+}
+
+// Forks lists the logs under the given paths that were forked from the one in path.
+func (j *Job) Forks(path string) []Log { return j.Stage.forksOf(path) }
+
+func including[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
