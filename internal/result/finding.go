@@ -51,6 +51,11 @@ type Finding struct {
 	Blocks     bool   `json:"blocks,omitempty"`
 	Repairable bool   `json:"repairable"`
 	Waste      *Waste `json:"waste,omitempty"`
+	// Units counts the runs of a finding about a group. Unit is otherwise the one run or session that it belongs to.
+	Units int64  `json:"units,omitempty"`
+	Unit  string `json:"unit,omitempty"`
+	// Accepted is the reason for which the config accepts it.
+	Accepted string `json:"accepted,omitempty"`
 	// Details are the rule's own columns.
 	Details  map[string]any `json:"details"`
 	Evidence []Evidence     `json:"evidence"`

@@ -25,6 +25,15 @@ type Report struct {
 	BlockedEarlier int `json:"blocked_outside_window,omitempty"`
 	// Rules describes every rule that was applied.
 	Rules []Rule `json:"rules"`
+	// Measures let the report serve as a baseline for rates.
+	Measures []Measures `json:"measures"`
+
+	// Acceptances come from the config, Comparison from --baseline and Verdict from check.
+	Acceptances []Acceptance `json:"acceptances,omitempty"`
+	Comparison  *Comparison  `json:"comparison,omitempty"`
+	Verdict     *Verdict     `json:"verdict,omitempty"`
+	// History has the builds of --history, oldest first and this one last. Its folder is its JSON.
+	History []Build `json:"-"`
 }
 
 // Rule returns the description of a rule that was applied.
@@ -59,6 +68,8 @@ type Param struct {
 // Coverage says what was read and what could not be.
 type Coverage struct {
 	Hosts []string `json:"hosts"`
+	// NamedHosts can go missing, unlike this machine under its own name.
+	NamedHosts []NamedHost `json:"named_hosts"`
 	// SilentHosts were named, but have no logs.
 	SilentHosts []string `json:"silent_hosts,omitempty"`
 	// Files counts main files: sessions, journals, runs and stores, readable or not.
