@@ -78,6 +78,8 @@ func (l *Log) Result(r table.Result) {
 	call, found := l.calls.byID[table.Key(r.CallID)]
 	r.Ordinal, r.Intent = call.ordinal, call.intent
 	switch {
+	case found && r.Restated: // another writer's answer to the same call
+		r.Key = call.key.With(int64(r.Time))
 	case found:
 		r.Key = call.key
 	case r.Key == 0:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
 )
 
 // The states of a turn's end.
@@ -70,10 +71,27 @@ func (l *Log) Failure(at table.Origin, kind table.EventKind, status int64, text 
 	status = cmp.Or(status, HTTPStatus(text))
 	l.turn.described++
 	return table.Event{
-		Origin: at, Kind: kind, State: TurnError, Status: table.Ref(status), Cause: failureCause(status, text), Excerpt: text,
+		Origin: at, Kind: kind, State: TurnError, Status: table.Ref(status), Cause: failureCause(status, text),
+		Excerpt: gist(status, text),
 		// A fork may copy the record under its own session id, but keeps its time, text and order.
 		Key: table.Key(l.Session.Harness, l.Session.Project, text).With(int64(at.Time), l.turn.described),
 	}
+}
+
+// gist reduces an API's JSON body to its message, and puts the status first: "400: No tool output found".
+func gist(status int64, text string) string {
+	if start := strings.IndexByte(text, '{'); start >= 0 && start < 40 {
+		body := []byte(text[start:])
+		text = cmp.Or(jsonscan.GetText(body, "error", "message"), jsonscan.GetText(body, "message"), text)
+	}
+	if status == 0 {
+		return text
+	}
+	code := strconv.FormatInt(status, 10)
+	for _, prefix := range []string{"API Error: ", "HTTP ", "unexpected status ", code} {
+		text = strings.TrimPrefix(text, prefix)
+	}
+	return code + ": " + strings.TrimLeft(text, ": ")
 }
 
 var statusPattern = regexp.MustCompile(`(?i)(?:^|error:? |http:? |status(?: ?code)?"?[:=]? ?|returned |answered )([45]\d\d)\b`)

@@ -42,8 +42,9 @@ type Frames struct {
 	ahead   []byte // the part of window that has not been decoded
 	offset  int64  // of ahead in the file
 	drained bool
-	unread  []byte // the part of text that has not been returned
-	then    error  // what to return after it
+	unread  []byte      // the part of text that has not been returned
+	first   *ingest.Gap // what to return before it
+	then    error       // what to return after it
 	// openLine is the offset of the last frame if that ended inside a line, else -1.
 	openLine int64
 }
@@ -66,7 +67,11 @@ func (f *Frames) Release() {
 }
 
 func (f *Frames) Read(p []byte) (int, error) {
-	for len(f.unread) == 0 {
+	for len(f.unread) == 0 || f.first != nil {
+		if gap := f.first; gap != nil {
+			f.first = nil
+			return 0, gap
+		}
 		if err := f.then; err != nil {
 			f.then = nil
 			return 0, err
@@ -90,7 +95,7 @@ func (f *Frames) next() error {
 			f.openLine = start
 		}
 		if start == 0 && bytes.IndexByte(f.text, '\n') != len(f.text)-1 {
-			return &ingest.Gap{Kind: HeaderFrame, Harmless: true, Detail: "the first frame is not exactly the header line"}
+			f.first = &ingest.Gap{Kind: HeaderFrame, Harmless: true, Detail: "the first frame is not exactly the header line"}
 		}
 		return nil
 	case errors.Is(err, errSkippable):

@@ -37,7 +37,7 @@ func readJournal(unit *ingest.Unit) *journal {
 	j := &journal{unit: unit, file: unit.Open(unit.Path, "journal"), trees: map[string]*tree{}}
 	journalScanner.Scan(j.file, j.file, ingest.Handler[record]{Record: j.apply, Damage: j.damage})
 	if len(j.runs) == 0 {
-		j.file.Refuse("the journal holds no run")
+		j.file.Refuse("the journal is empty, or holds no run")
 		if j.early != nil {
 			j.early.Session.Kind, j.early.Session.ID = table.Record, filepath.Base(filepath.Dir(unit.Path))
 		}

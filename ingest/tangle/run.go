@@ -184,6 +184,9 @@ func (r *run) teardown(at table.Origin, e *event) {
 
 // finish writes what only the whole journal tells.
 func (r *run) finish(end ending) {
+	if end.result != nil && end.result.kind == string(table.Winner) {
+		r.settleFailures(r.root, "recovered")
+	}
 	var children, done, open, depth int64
 	for _, n := range r.nodes {
 		r.settleFailures(n, "failed")

@@ -24,8 +24,11 @@ func (r *run) turn(at table.Origin, e *event) {
 			r.settleFailures(n, "recovered")
 			return
 		}
-		fallthrough
+		r.failure(at, e, n)
 	default:
+		if len(e.text) == 0 && string(e.kind) == "driver-attempt" {
+			r.settleFailures(n, "recovered")
+		}
 		r.failure(at, e, n)
 	}
 }
@@ -37,7 +40,7 @@ func (r *run) failure(at table.Origin, e *event, n *node) {
 		return
 	}
 	failure := r.log.Failure(at, table.APIError, e.httpCode, string(e.text))
-	if deniesCoordination(failure.Excerpt) {
+	if deniesCoordination(string(e.text)) {
 		failure.Kind, failure.State = table.CoordinationDenied, "runtime"
 	} else if failure.Status == 0 {
 		return

@@ -8,7 +8,7 @@
 -- label: BLOCKED
 -- lead: 90
 -- message: {{if .mended}}mended, not yet resumed; {{end}}its last {{count .count "turn"}} failed
---   with {{with .status}}{{.}}{{else}}the same error{{end}}{{if not .mended}}: {{.excerpt}}{{end}}
+--   with {{if not .status}}the same error: {{end}}{{.excerpt}}
 -- advice: Every further turn will fail too. If the history is at fault, "inquest repair" mends it; otherwise
 --   fix what the error names, or start a new session.
 WITH turns AS (
