@@ -1,0 +1,28 @@
+package fullsend
+
+import (
+	"bytes"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// RedactedLine is the damage that fullsend does itself: its pattern for a header's secret
+// takes all up to the next white space, which in compact JSON can be the rest of the line.
+const RedactedLine = "redacted-line"
+
+func blameRedaction(d *ingest.Damage) {
+	if d.Kind == ingest.BadLine && (bytes.HasSuffix(d.Text, []byte("...")) || bytes.HasSuffix(d.Text, []byte("***"))) {
+		d.Kind, d.Detail = RedactedLine, "fullsend's redaction cut a line for good"
+	}
+}
+
+// reportDamage makes a note of what a kill leaves, and a warning of anything else.
+func reportDamage(log *ingest.Log, d ingest.Damage) {
+	blameRedaction(&d)
+	if d.AtTail() {
+		log.Damage(d, table.Heals)
+	} else {
+		log.Damage(d, table.Latent)
+	}
+}

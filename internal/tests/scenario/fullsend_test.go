@@ -1,0 +1,187 @@
+package scenario
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+// zipFolder archives the contents of a folder.
+func zipFolder(t *testing.T, folder string) string {
+	t.Helper()
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	testkit.Must(t, archive.AddFS(os.DirFS(folder)))
+	testkit.Must(t, archive.Close())
+	return testkit.Write(t, filepath.Join(t.TempDir(), "artifact.zip"), content.Bytes())
+}
+
+func TestFullsendCountsARunOnce(t *testing.T) {
+	loop := func() *synth.Loop { return synth.New(3).Loop(noAction, noFile, "") }
+	whole := writeLoop(t, loop())
+	want := testkit.Report(t, whole.job).Totals
+	if want.Runs != 1 || want.ToolCalls != int64(whole.Calls) || want.Tokens.Total() != whole.Tokens.Total() || want.Estimated() {
+		t.Fatalf("totals are %+v, want those of %+v", want, whole.Written)
+	}
+	// Each case changes a copy of the run, and returns what to read.
+	cases := map[string]func(w writtenLoop) []string{
+		"a renamed copy": func(w writtenLoop) []string {
+			testkit.Must(w.t, os.Rename(w.run, w.run+"-old"))
+			return []string{w.job, whole.job}
+		},
+		"a copy from the middle of the run": func(w writtenLoop) []string {
+			w.remove("metrics.json", "iteration-3", "iteration-2/transcripts")
+			path := filepath.Join(w.run, "run-telemetry.jsonl")
+			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[:2]...))
+			return []string{w.job, whole.job}
+		},
+		"a transcript that is also read by itself": func(w writtenLoop) []string {
+			return []string{testkit.Copy(w.t, filepath.Join(w.run, "iteration-3", "transcripts")), w.job}
+		},
+		"transcripts that only a later iteration has": func(w writtenLoop) []string {
+			w.remove("iteration-[12]/transcripts")
+			return []string{w.job}
+		},
+		"a carried-over transcript that grew": func(w writtenLoop) []string {
+			path := testkit.Glob(w.t, w.run, "iteration-1/transcripts/*")[0]
+			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[:4]...))
+			return []string{w.job}
+		},
+		"no transcripts": func(w writtenLoop) []string {
+			w.remove("iteration-*/transcripts")
+			return []string{w.job}
+		},
+		"another run in the agent's own output": func(w writtenLoop) []string {
+			_, err := synth.WriteLoops(filepath.Join(w.run, "iteration-1", "output"), synth.New(4).Loop(noFile))
+			testkit.Must(w.t, err)
+			return []string{w.job}
+		},
+		"an archive of the run's own files": func(w writtenLoop) []string { return []string{zipFolder(w.t, w.run)} },
+		"one of its files":                  func(w writtenLoop) []string { return []string{filepath.Join(w.run, "metrics.json")} },
+	}
+	for name, change := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := testkit.Report(t, change(writeLoop(t, loop()))...)
+			if !reflect.DeepEqual(r.Totals, want) {
+				t.Errorf("totals are %+v, want %+v", r.Totals, want)
+			}
+			if found := testkit.ByIteration(r); !slices.Equal(found, []string{"note cold-retry 2", "note cold-retry 3"}) {
+				t.Errorf("findings are %q, want only the two retries", found)
+			}
+		})
+	}
+}
+
+func TestFullsendFindsJobLogsAnywhere(t *testing.T) {
+	t.Parallel()
+	g, runs := synth.New(5), t.TempDir()
+	loops := []*synth.Loop{g.Loop(noFile, ""), g.Loop(noFile, ""), g.Loop(noFile, "")}
+	for i, l := range loops {
+		l.Iterations[0].Strays = i + 1
+	}
+	_, err := synth.WriteLoops(runs, loops...)
+	testkit.Must(t, err)
+	// Two runs in one GitHub job, long after its start, in colour, and again in the log of their step.
+	var step strings.Builder
+	for i, l := range loops {
+		path := filepath.Join(runs, "job-"+l.ID, "job.log")
+		for line := range strings.Lines(string(testkit.Read(t, path))) {
+			if i < 2 {
+				fmt.Fprintf(&step, "2026-09-10T14:00:00.0000000Z \x1b[33m%s\x1b[0m  \r\n", strings.TrimSuffix(line, "\n"))
+			}
+		}
+		testkit.Must(t, os.Remove(path))
+	}
+	logs, setUp := t.TempDir(), strings.Repeat("2026-09-10T13:59:00.0000000Z Receiving objects\n", 1000)
+	testkit.Write(t, filepath.Join(logs, "0_agent.txt"), "\uFEFF"+setUp+step.String())
+	testkit.Write(t, filepath.Join(logs, "agent", "5_Run.txt"), step.String())
+	testkit.Write(t, filepath.Join(logs, "notes.txt"), "fullsend prints \"  • Creating sandbox: NAME\" first.\n")
+
+	r := testkit.Report(t, runs, zipFolder(t, logs))
+	swept := map[string]any{}
+	for _, f := range testkit.Of(r, "stray-processes") {
+		swept[f.Subject] = f.Details["processes"]
+	}
+	if want := map[string]any{loops[0].ID: 1.0, loops[1].ID: 2.0}; !reflect.DeepEqual(swept, want) {
+		t.Errorf("sweeps killed %v, want %v", swept, want)
+	}
+	if c := r.Coverage; c.Files != 5 || c.StraysUnknown != 1 || len(c.Notes) != 1 || !strings.Contains(c.Notes[0], "unknown") {
+		t.Errorf("coverage is %+v, want 3 runs, 2 job logs, and strays unknown for 1 run", c)
+	}
+}
+
+func TestFullsendReadsOtherRuntimes(t *testing.T) {
+	streams := map[string]string{
+		"codex": `{"type":"thread.started","thread_id":"t-2"}
+{"type":"item.completed","item":{"id":"item_0","type":"command_execution","command":"fullsend-check-output r.json","exit_code":1,"status":"failed"}}
+{"type":"turn.completed","usage":{"input_tokens":900,"cached_input_tokens":600,"output_tokens":100,"reasoning_output_tokens":40}}
+`,
+		"pi": `{"type":"session","id":"s-2"}
+{"type":"tool_execution_start","toolCallId":"c1","toolName":"bash","args":{"command":"fullsend-check-output r.json"}}
+{"type":"tool_execution_end","toolCallId":"c1","isError":true}
+{"type":"message_end","message":{"role":"assistant","usage":{"input":300,"cacheRead":600,"output":100}}}
+{"type":"turn_end","message":{"role":"assistant","usage":{"input":300,"cacheRead":600,"output":100}}}
+{"type":"agent_end"}
+`,
+	}
+	for name, format := range map[string]synth.Format{"codex": synth.Codex, "pi": synth.Pi} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g, run := synth.New(6), filepath.Join(t.TempDir(), "fs-cod-0123456789ab")
+			session := g.Session(0)
+			session.Turns = []synth.Turn{g.Turn(append(g.Calls(4), synth.CheckOutput)...)}
+			first, err := synth.Write(t.TempDir(), format, session)
+			testkit.Must(t, err)
+			transcript := filepath.Join(run, "iteration-1", "transcripts", "code-"+filepath.Base(first.Paths[0]))
+			testkit.Write(t, transcript, testkit.Read(t, first.Paths[0]))
+			testkit.Write(t, filepath.Join(run, "iteration-2", "output.jsonl"), streams[name])
+			testkit.Write(t, filepath.Join(run, "metrics.json"), `{"total_cost_usd":7}`)
+
+			got := testkit.Report(t, run).Totals
+			if got.ToolCalls != int64(first.Calls)+1 || got.ToolErrors != int64(first.Errors)+1 || got.Tokens.Total() != first.Tokens.Total()+1000 {
+				t.Errorf("totals are %+v, want %+v and 1 failed call and 1000 tokens more", got, first)
+			}
+			if got.CostUSD == nil || *got.CostUSD != 7 {
+				t.Errorf("the spend is %+v, want the meter's $7 and nothing else", got.Spend)
+			}
+			checks := testkit.Query[struct{ N int }](t, "SELECT output_checks AS n FROM attempts", run)
+			if len(checks) != 2 || checks[0].N != 1 || checks[1].N != 1 {
+				t.Errorf("output checks are %v, want one in each iteration", checks)
+			}
+		})
+	}
+}
+
+func TestFullsendNamesDamagedFiles(t *testing.T) {
+	t.Parallel()
+	w := writeLoop(t, synth.New(7).Loop(noFile, ""))
+	testkit.Must(t, synth.Tear(filepath.Join(w.run, "metrics.json"), 20))
+	w.replace("run-telemetry.jsonl", `"name":"run"`, `"name":run`)
+	r := testkit.Report(t, w.job)
+	if r.Coverage.Unreadable != 1 || r.Coverage.Partial != 1 || r.Totals.Tokens.Total() != w.Tokens.Total() {
+		t.Errorf("coverage is %+v and totals are %+v, want both files named and all tokens", r.Coverage, r.Totals)
+	}
+	if len(r.Outcomes) != 1 || r.Outcomes[0].Outcome != "unknown" {
+		t.Errorf("outcomes are %+v: a lost line is neither a pass nor a dead runner", r.Outcomes)
+	}
+}
+
+func TestFullsendLeavesOtherIterationFoldersAlone(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	_, err := synth.Write(filepath.Join(dir, "iteration-1"), synth.ClaudeCode, synth.New(8).Session(1))
+	testkit.Must(t, err)
+	if got := testkit.Report(t, dir).Totals; got.Runs != 0 || got.Sessions == 0 {
+		t.Errorf("totals are %+v, want sessions and no run", got)
+	}
+}
