@@ -1,0 +1,105 @@
+package conformance
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+// harnessFindings are all the findings of each case, as "severity rule". A case that is not listed has none.
+// Only the model API can judge codex/broken-bad-encrypted and pi/broken-bad-signature, and their logs end before it did.
+var harnessFindings = map[string][]string{
+	"codex/approval-never":             {"error escalation-storm"},
+	"codex/error-storm":                {"error escalation-storm"},
+	"codex/killed":                     {"note unanswered-tool-call"},
+	"codex/killed-resumed":             {"note unanswered-tool-call"},
+	"codex/broken-duplicate-ordinal":   {"warning broken-history"},
+	"codex/broken-fork-offset":         {"error broken-history"},
+	"codex/broken-fork-parent-missing": {"error broken-history"},
+	"codex/broken-invalid-utf8":        {"error rejected-record"},
+	"codex/broken-missing-ordinal":     {"error broken-history"},
+	"codex/broken-missing-output":      {"note unanswered-tool-call"},
+	"codex/broken-no-header":           {"error rejected-record"},
+	"codex/broken-nul-in-name":         {"error rejected-record"},
+	"codex/broken-orphan-output":       {"note orphan-tool-result"},
+	"codex/broken-output-first":        {"error orphan-tool-result"},
+	"codex/broken-reasoning-content":   {"error rejected-record"},
+	"codex/broken-torn-middle":         {"warning damaged-log"},
+
+	"pi/error-storm":             {"warning error-storm"},
+	"pi/killed":                  {"note unanswered-tool-call"},
+	"pi/killed-resumed":          {"note unanswered-tool-call"},
+	"pi/broken-bad-header":       {"error rejected-record", "warning damaged-log"},
+	"pi/broken-cut-at-result":    {"error orphan-tool-result"},
+	"pi/broken-dangling-parent":  {"error broken-history"},
+	"pi/broken-duplicate-result": {"error orphan-tool-result"},
+	"pi/broken-errored-call":     {"error orphan-tool-result"},
+	"pi/broken-late-result":      {"error orphan-tool-result"},
+	"pi/broken-missing-result":   {"note unanswered-tool-call"},
+	"pi/broken-orphan-result":    {"error orphan-tool-result"},
+	"pi/broken-torn-middle":      {"error damaged-log", "error orphan-tool-result"},
+	"pi/broken-torn-tail":        {"error damaged-log"},
+
+	"opencode/error-storm":          {"warning error-storm"},
+	"opencode/killed":               {"note unanswered-tool-call"},
+	"opencode/broken-bad-json":      {"error damaged-log"},
+	"opencode/broken-empty-text":    {"error rejected-record"},
+	"opencode/broken-no-step-start": {"error unmatched-step"},
+}
+
+// harnessCounts are the counts of a case's answers.json.
+type harnessCounts struct {
+	Calls      int64 `json:"tool_calls"`
+	Errors     int64 `json:"tool_errors"`
+	Unanswered int64 `json:"unanswered_calls"`
+	APIErrors  int64 `json:"api_error_records"`
+	Tokens     result.Tokens
+}
+
+func TestCodexPiAndOpencode(t *testing.T) {
+	for _, source := range []string{"codex", "pi", "opencode"} {
+		for _, answers := range testkit.Glob(t, testkit.Shared(t, "corpus", source, "*", "answers.json")) {
+			name := source + "/" + filepath.Base(filepath.Dir(answers))
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				checkHarnessCase(t, name, answers)
+			})
+		}
+	}
+}
+
+func checkHarnessCase(t *testing.T, name, answers string) {
+	want := testkit.ReadJSON[struct {
+		InFiles harnessCounts `json:"in_files"`
+	}](t, answers).InFiles
+	if name == "codex/broken-invalid-utf8" {
+		want.Unanswered = 0 // the recorded answer lost the line with the bad byte, which is a result
+	}
+	home := filepath.Dir(answers)
+	report := testkit.Report(t, home)
+	got := harnessCounts{Calls: report.Totals.ToolCalls, Errors: report.Totals.ToolErrors, Tokens: report.Totals.Tokens}
+	for _, f := range testkit.Of(report, "unanswered-tool-call") {
+		got.Unanswered += f.Count
+	}
+	got.APIErrors = testkit.Query[struct{ N int64 }](t, "SELECT count(*) AS n FROM events WHERE kind = 'api_error'", home)[0].N
+	if got != want {
+		t.Errorf("counts: got %+v, want %+v", got, want)
+	}
+	if spent := testkit.Usage(t, home).Totals.Tokens; spent != want.Tokens {
+		t.Errorf("usage: got %+v, want %+v", spent, want.Tokens)
+	}
+	var findings []string
+	for _, f := range report.Findings {
+		findings = append(findings, fmt.Sprint(f.Severity, " ", f.Rule))
+	}
+	if slices.Sort(findings); !slices.Equal(findings, harnessFindings[name]) {
+		t.Errorf("findings: got %q, want %q", findings, harnessFindings[name])
+	}
+	if c := report.Coverage; c.UnknownRecords > 0 || c.Unreadable > 0 {
+		t.Errorf("coverage: %+v", c)
+	}
+}
