@@ -63,7 +63,7 @@ func Open(ctx context.Context, options Options) (*Analysis, error) {
 	if options.Memory == 0 {
 		options.Memory = DefaultMemory
 	}
-	options.Read.Scratch = scratch
+	options.Read.Scratch, options.Read.Unpacked = scratch, map[string]string{}
 	a := &Analysis{options: options, scratch: scratch}
 	a.declareViews()
 	if err := a.load(ctx); err != nil {

@@ -93,6 +93,8 @@ func (a *Analysis) incidents(ctx context.Context, findings []result.Finding) ([]
 	return incidents, nil
 }
 
+func incidentID(lead string) string { return fmt.Sprintf("%016x", uint64(table.Key("incident", lead))) }
+
 func leadOf(family []*result.Finding, rules map[string]*queries.Rule) *result.Finding {
 	return slices.MinFunc(family, func(a, b *result.Finding) int {
 		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), rules[b.Rule].Lead-rules[a.Rule].Lead)
@@ -106,7 +108,7 @@ func tell(family []*result.Finding, lead *result.Finding, rules map[string]*quer
 		members[o.Identity] = true
 	}
 	incident := result.Incident{
-		ID:    fmt.Sprintf("%016x", uint64(table.Key("incident", lead.Fingerprint))),
+		ID:    incidentID(lead.Fingerprint),
 		Title: lead.Message, Lead: lead.Fingerprint, FirstCause: lead.Fingerprint, Waste: wasteOf(family),
 	}
 	if len(members) > 1 {

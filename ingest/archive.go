@@ -47,6 +47,9 @@ func (w *walker) archive(at place) {
 		w.send(at, &Unit{trouble: "cannot unpack the archive: " + Reason(err)})
 	}
 	if unpacked.folder != "" {
+		if w.options.Unpacked != nil {
+			w.options.Unpacked[unpacked.shown] = unpacked.folder
+		}
 		w.folder(place{at.host, unpacked.folder, at.real + "!", unpacked})
 	}
 }

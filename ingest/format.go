@@ -7,6 +7,7 @@ package ingest
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -35,6 +36,10 @@ type Format struct {
 	Companions []string
 	// Read reads a unit.
 	Read func(*Unit)
+	// Text returns a file's content, decompressed if need be, and what frees it. Optional: without it, files are plain.
+	Text func(*File) (text io.Reader, release func())
+	// Unquotable says why the lines of this format's files are never shown. Optional.
+	Unquotable string
 }
 
 // A Folder is a directory's listing, sorted by name.

@@ -32,6 +32,8 @@ type Options struct {
 	Scratch string
 	// Overlay maps a path to another file that is read in its place.
 	Overlay map[string]string
+	// Unpacked, if set, is filled with the folder under Scratch of each archive, which Reread needs.
+	Unpacked map[string]string
 	// Progress, if set, counts what has been read.
 	Progress *Progress
 

@@ -99,11 +99,15 @@ func groupStory(page Page, r *result.Report, incident result.Incident, story []*
 		}
 		page.Item("", fmt.Sprintf("%s × %s: %s", human.Number(int64(len(group.findings))), group.rule, text))
 	}
+	page.Item("", "Causes: "+causesText(incident))
+}
+
+func causesText(incident result.Incident) string {
 	var causes []string
 	for _, cause := range incident.Causes {
 		causes = append(causes, fmt.Sprintf("%d %s", cause.Runs, cause.Label))
 	}
-	page.Item("", "Causes: "+strings.Join(append(causes, fmt.Sprintf("%d unexplained", incident.Unexplained)), ", "))
+	return strings.Join(append(causes, fmt.Sprintf("%d unexplained", incident.Unexplained)), ", ")
 }
 
 // nextStep is repair where it can help, and else the timeline of the run that says most.

@@ -24,9 +24,9 @@ func summaryPage(page Page, r *result.Report, style Style) {
 	coverageSection(page, r.Coverage, style)
 }
 
-func headline(r *result.Report) string {
+func severityCounts(findings []result.Finding) []string {
 	bySeverity := map[result.Severity]int{}
-	for _, f := range r.Findings {
+	for _, f := range findings {
 		bySeverity[f.Severity]++
 	}
 	var counts []string
@@ -35,6 +35,11 @@ func headline(r *result.Report) string {
 			counts = append(counts, human.Count(n, string(severity)))
 		}
 	}
+	return counts
+}
+
+func headline(r *result.Report) string {
+	counts := severityCounts(r.Findings)
 	text := "No findings."
 	switch {
 	case len(r.Incidents) > 0:

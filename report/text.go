@@ -16,6 +16,14 @@ func keepEnd(text string, width int) string {
 	return text
 }
 
+// keepEnds cuts the middle out of an id that is too wide, since either end can be what tells it from others.
+func keepEnds(text string, width int) string {
+	if runewidth.StringWidth(text) <= width {
+		return text
+	}
+	return runewidth.Truncate(text, width/2, "") + keepEnd(text, width-width/2)
+}
+
 // wrap breaks text between words, and inside a word that is wider than a line.
 func wrap(text string, width int) []string {
 	width = max(width, 20)

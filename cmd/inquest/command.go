@@ -28,6 +28,7 @@ type example struct{ line, meaning string }
 var commands = []*command{
 	reportCommand,
 	usageCommand,
+	showCommand,
 	sqlCommand,
 	rulesCommand,
 }

@@ -27,6 +27,7 @@ var Format = &ingest.Format{
 	Homes:     homes,
 	Suffixes:  []string{".jsonl", ".jsonl.zst"},
 	Recognise: func(path string, head []byte) bool { return len(idsInName(path)) > 0 || IsHead(head) },
+	Text:      textOf,
 	Read: func(unit *ingest.Unit) {
 		log := unit.NewLog(unit.Open(unit.Path, "session"))
 		if first := read(log); first.base != nil && !unit.SpendOnly() {

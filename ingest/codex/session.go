@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -37,12 +36,8 @@ func read(log *ingest.Log) header {
 	row := &log.Session
 	row.Harness = Name
 	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = table.Heals, table.Blocks, table.Heals
-	var stream io.Reader = log.File
-	if IsCompressed(log.File.Head()) {
-		unpacked := unpack(log.File)
-		defer unpacked.Close()
-		stream = unpacked
-	}
+	stream, release := textOf(log.File)
+	defer release()
 	scanner.Scan(log.File, stream, ingest.Handler[record]{
 		Record: s.apply,
 		Damage: s.damage,

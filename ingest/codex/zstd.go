@@ -45,6 +45,14 @@ func (t *tally) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func textOf(file *ingest.File) (text io.Reader, release func()) {
+	if !IsCompressed(file.Head()) {
+		return file, func() {}
+	}
+	stream := unpack(file)
+	return stream, stream.Close
+}
+
 func unpack(compressed io.Reader) *unpacked {
 	u := &unpacked{decoder: decoders.Get().(*zstd.Decoder), source: tally{Reader: compressed}}
 	u.source.err = u.decoder.Reset(&u.source)

@@ -30,6 +30,7 @@ var Format = &ingest.Format{
 	Suffixes:  []string{".jsonl", ".jsonl.zstd", teamFile, ".db", ".sqlite"},
 	Recognise: recognise,
 	Read:      read,
+	Text:      textOf,
 }
 
 func homes() []string {

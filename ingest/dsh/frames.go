@@ -54,6 +54,14 @@ func Compressed(name string, head []byte) bool {
 	return bytes.HasPrefix(head, magic) || strings.HasSuffix(name, ".zstd") && !bytes.HasPrefix(head, []byte("{"))
 }
 
+func textOf(file *ingest.File) (text io.Reader, release func()) {
+	if !Compressed(file.Name(), file.Head()) {
+		return file, func() {}
+	}
+	frames := NewFrames(file)
+	return frames, frames.Release
+}
+
 // NewFrames reads from source.
 func NewFrames(source io.Reader) *Frames {
 	return &Frames{source: source, frameBuffers: buffers.Get().(*frameBuffers), openLine: -1}

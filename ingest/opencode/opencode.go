@@ -25,6 +25,7 @@ var Format = &ingest.Format{
 	Companions: []string{".db" + walSuffix},
 	Recognise:  recognise,
 	Read:       read,
+	Unquotable: "it is a database, and the number is a rowid",
 }
 
 // homes names the databases themselves: their folder also holds snapshots of every project.

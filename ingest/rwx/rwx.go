@@ -29,12 +29,13 @@ var settingsFolders = []string{".rwx", ".mint"}
 
 // Format registers the reader.
 var Format = &ingest.Format{
-	Name:      Name,
-	Sought:    "rwx .rwx/sandboxes/sandboxes.json",
-	Homes:     homes,
-	Suffixes:  []string{storeName},
-	Recognise: recognise,
-	Read:      read,
+	Name:       Name,
+	Sought:     "rwx .rwx/sandboxes/sandboxes.json",
+	Homes:      homes,
+	Suffixes:   []string{storeName},
+	Recognise:  recognise,
+	Read:       read,
+	Unquotable: "an rwx store holds credentials",
 }
 
 // homes are the file of releases up to 3.7.0, and the store that rwx would use in the working directory.

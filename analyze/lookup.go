@@ -1,0 +1,140 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/excerpt"
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// A kin is a session or a run, with the identity of what spawned it, or else of its run.
+type kin struct {
+	identity, above int64
+	id, kind, host  string
+	started         time.Time
+}
+
+// A lineage is every session and run, by identity and by the identity above.
+type lineage struct {
+	all   map[int64]*kin
+	below map[int64][]int64
+}
+
+const lineageQuery = `SELECT identity, coalesce(above, 0), id, kind, host, started_at FROM lineage ORDER BY started_at, identity`
+
+func (a *Analysis) lineage(ctx context.Context) (lineage, error) {
+	rows, err := collect(ctx, a, lineageQuery, func(k *kin) []any {
+		return []any{&k.identity, &k.above, nullable(&k.id), &k.kind, nullable(&k.host), nullable(&k.started)}
+	})
+	l := lineage{all: make(map[int64]*kin, len(rows)), below: map[int64][]int64{}}
+	for i, k := range rows {
+		l.all[k.identity], l.below[k.above] = &rows[i], append(l.below[k.above], k.identity)
+	}
+	return l, err
+}
+
+// A candidate is something that an id can name.
+type candidate struct {
+	kind, id string
+	// selector begins with the id, and is unlike any other.
+	selector string
+	about    string
+
+	kin      *kin
+	finding  *result.Finding
+	incident *result.Incident
+}
+
+func (l lineage) candidates(r *result.Report) []candidate {
+	var all []candidate
+	for _, k := range l.all {
+		all = append(all, candidate{kind: k.kind, id: k.id, selector: fmt.Sprintf("%s@%016x", k.id, uint64(k.identity)), kin: k})
+	}
+	for i, incident := range r.Incidents {
+		all = append(all, candidate{kind: "incident", id: incident.ID, selector: incident.ID, about: incident.Title, incident: &r.Incidents[i]})
+	}
+	for i, f := range r.Findings {
+		all = append(all, candidate{kind: "finding", id: f.Fingerprint, selector: f.Fingerprint,
+			about: f.Rule + " in " + human.ShortID(f.Subject), finding: &r.Findings[i]})
+	}
+	return all
+}
+
+// lookUp finds the one thing that id names: exactly, or else as a prefix in any letter case.
+func (l lineage) lookUp(id string, r *result.Report) (candidate, error) {
+	all, lower := l.candidates(r), strings.ToLower(id)
+	for _, matches := range []func(candidate) bool{
+		func(c candidate) bool { return c.id == id },
+		func(c candidate) bool { return c.id == "session-"+id },
+		func(c candidate) bool {
+			selector := strings.ToLower(c.selector)
+			return strings.HasPrefix(selector, lower) || strings.HasPrefix(selector, "session-"+lower)
+		},
+		// A report over another period, or with other rules, may have had another finding lead the incident.
+		func(c candidate) bool {
+			return c.incident != nil && slices.ContainsFunc(c.incident.Findings, func(fingerprint string) bool {
+				return strings.HasPrefix(incidentID(fingerprint), lower) && len(lower) >= 8
+			})
+		},
+	} {
+		found := topmost(slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !matches(c) }))
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			return candidate{}, ambiguous(id, found)
+		}
+	}
+	return candidate{}, fmt.Errorf("no run, session, incident or finding in these logs has an id that begins with %q\n"+
+		`give the paths and filters that you gave "inquest report"`, id)
+}
+
+// topmost leaves out what is named after the one above it, such as a subagent, since showing that one shows both.
+func topmost(found []candidate) []candidate {
+	ids := map[int64]string{}
+	for _, c := range found {
+		if c.kin != nil {
+			ids[c.kin.identity] = c.id
+		}
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool {
+		if c.kin == nil {
+			return false
+		}
+		above, ok := ids[c.kin.above]
+		return ok && strings.HasPrefix(c.id, above)
+	})
+}
+
+func ambiguous(id string, found []candidate) error {
+	const listed = 20
+	slices.SortFunc(found, func(a, b candidate) int { return cmp.Compare(a.selector, b.selector) })
+	sharers := map[string]int{}
+	for _, c := range found {
+		sharers[c.id]++
+	}
+	lines := []string{fmt.Sprintf("%q could mean %d things; give one of these:", id, len(found))}
+	for _, c := range found[:min(len(found), listed)] {
+		name := c.id
+		if sharers[c.id] > 1 {
+			name = c.selector
+		}
+		if c.kin != nil {
+			if c.about = "on " + c.kin.host; !c.kin.started.IsZero() {
+				c.about += ", " + c.kin.started.UTC().Format("2006-01-02 15:04")
+			}
+		}
+		lines = append(lines, name+"  "+excerpt.Cut(c.kind+", "+c.about, max(90-len(name), 50)))
+	}
+	if len(found) > listed {
+		lines = append(lines, fmt.Sprintf("and %s more", human.Number(int64(len(found)-listed))))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}

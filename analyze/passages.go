@@ -1,0 +1,96 @@
+package analyze
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/excerpt"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const (
+	maxPassages = 200
+	// A passage has this many lines on either side of its evidence.
+	neighbours = 2
+	// The bytes that are kept of the evidence's line, and of a neighbour.
+	evidenceLength, neighbourLength = 520, 260
+)
+
+// quotable chooses what to quote: all the evidence of a finding that was asked for, else the first of each, worst first.
+func quotable(subject candidate, findings []result.Finding) []result.Passage {
+	passages := []result.Passage{}
+	add := func(f *result.Finding, evidence ...result.Evidence) {
+		for _, e := range evidence {
+			e.Line = max(e.Line, 1)
+			passages = append(passages, result.Passage{Fingerprint: f.Fingerprint, Rule: f.Rule, Evidence: e, Lines: []result.SourceLine{}})
+		}
+	}
+	if subject.finding != nil {
+		add(subject.finding, subject.finding.Evidence...)
+		return passages
+	}
+	findings = slices.Clone(findings)
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
+	for _, f := range findings[:min(len(findings), maxPassages)] {
+		add(&f, f.Evidence[0])
+	}
+	return passages
+}
+
+// passages fills in the lines, reading each file once.
+func (a *Analysis) passages(ctx context.Context, passages []result.Passage) ([]result.Passage, error) {
+	if len(passages) == 0 {
+		return passages, nil
+	}
+	byPath := map[string][]*result.Passage{}
+	var literals []string
+	for i, p := range passages {
+		passages[i].Unavailable = "its file cannot be found again"
+		byPath[p.Path], literals = append(byPath[p.Path], &passages[i]), append(literals, textLiteral(p.Path))
+	}
+	query := "SELECT host, source, path FROM chosen_files WHERE path IN (" + strings.Join(literals, ", ") + ") ORDER BY host"
+	files, err := collect(ctx, a, query, func(at *ingest.Location) []any { return []any{&at.Host, nullable(&at.Source), &at.Path} })
+	for _, file := range files {
+		a.quote(ctx, file, byPath[file.Path])
+		delete(byPath, file.Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return passages, ctx.Err()
+}
+
+func (a *Analysis) quote(ctx context.Context, file ingest.Location, passages []*result.Passage) {
+	if len(passages) == 0 {
+		return
+	}
+	var last int64
+	for _, p := range passages {
+		last = max(last, p.Line+neighbours)
+	}
+	var lines excerpt.Lines
+	err := a.options.Read.Reread(ctx, file, func(number int64, line []byte) bool {
+		lines.See(line)
+		for _, p := range passages {
+			switch distance := max(number-p.Line, p.Line-number); {
+			case distance == 0:
+				p.Lines = append(p.Lines, result.SourceLine{Number: number, Text: lines.Quote(line, p.Excerpt, evidenceLength)})
+			case distance <= neighbours:
+				p.Lines = append(p.Lines, result.SourceLine{Number: number, Text: lines.Quote(line, "", neighbourLength)})
+			}
+		}
+		return number < last
+	})
+	for _, p := range passages {
+		switch {
+		case len(p.Lines) > 0:
+			p.Unavailable = ""
+		case err != nil:
+			p.Unavailable = ingest.Reason(err)
+		default:
+			p.Unavailable = "the file has no readable line there"
+		}
+	}
+}

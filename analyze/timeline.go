@@ -1,0 +1,146 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// A step is a moment before it is folded.
+type step struct {
+	result.Moment
+	identity, file, ordinal int64
+	signature               string
+}
+
+const momentsQuery = `SELECT identity, ts, file_id, line, ordinal, kind, name, state, failed, excerpt, signature, tokens
+FROM moments WHERE `
+
+// Of the records on one line, what ends something comes last.
+const momentsOrder = ` ORDER BY file_id, line, kind IN ('turn_end', 'attempt'), ordinal, kind, name, ts, tokens`
+
+// timeline merges the members' moments and findings by time.
+func (a *Analysis) timeline(ctx context.Context, family lineage, chosen identitySet, findings []result.Finding) ([]result.Moment, error) {
+	steps, err := collect(ctx, a, momentsQuery+chosen.condition()+momentsOrder, func(s *step) []any {
+		return []any{&s.identity, nullable(&s.Time), nullable(&s.file), nullable(&s.Line), nullable(&s.ordinal), &s.Kind,
+			nullable(&s.Name), nullable(&s.State), &s.Failed, nullable(&s.Text), nullable(&s.signature), &s.Tokens}
+	})
+	if err != nil {
+		return nil, err
+	}
+	byMember := map[int64][]step{}
+	for _, s := range steps {
+		byMember[s.identity] = append(byMember[s.identity], s)
+	}
+	moments := []result.Moment{}
+	for _, identity := range slices.Sorted(maps.Keys(chosen)) {
+		if k := family.all[identity]; k.kind != string(table.Record) {
+			moments = append(moments, result.Moment{Time: k.started, Subject: k.id, Kind: result.Began, Name: k.kind, Count: 1})
+		}
+		moments = append(moments, fold(inOrder(family.all[identity], settleUp(byMember[identity])))...)
+	}
+	byTime := func(a, b result.Moment) int { return a.Time.Compare(b.Time) }
+	var end time.Time
+	if len(moments) > 0 {
+		end = slices.MaxFunc(moments, byTime).Time
+	}
+	for _, f := range findings {
+		found := result.Moment{Time: f.FirstSeen, Last: f.LastSeen, Subject: f.Subject, Kind: result.Found,
+			Name: f.Rule, State: string(f.Severity), Text: f.Message, Count: 1, Line: f.Evidence[0].Line, Fingerprint: f.Fingerprint}
+		// What is found of a whole group follows from its members' ends.
+		if f.Subject != family.all[f.Occurrences[0].Identity].id {
+			found.Time, found.Last = end, time.Time{}
+		}
+		moments = append(moments, found)
+	}
+	slices.SortStableFunc(moments, byTime)
+	var accrued int64
+	for i := range moments {
+		accrued += moments[i].Tokens
+		moments[i].Accrued = accrued
+	}
+	return slices.DeleteFunc(moments, func(m result.Moment) bool {
+		return a.outsideWindow(result.Finding{FirstSeen: m.Time, LastSeen: cmp.Or(m.Last, m.Time)})
+	}), nil
+}
+
+// settleUp moves each payment to the settle on its line, or to the call that the response made. The rest stay responses.
+func settleUp(steps []step) []step {
+	type place struct{ file, line, ordinal int64 }
+	unpaid := map[place]*step{}
+	for i, s := range steps {
+		switch s.Kind {
+		case string(table.Settle):
+			unpaid[place{file: s.file, line: s.Line}] = &steps[i]
+		case result.Called:
+			unpaid[place{file: s.file, ordinal: s.ordinal}] = &steps[i]
+		}
+	}
+	for i, s := range steps {
+		for _, at := range []place{{file: s.file, line: s.Line}, {file: s.file, ordinal: s.ordinal}} {
+			if bought := unpaid[at]; bought != nil && s.Kind == result.Responded {
+				bought.Tokens, steps[i].Kind = s.Tokens, ""
+				delete(unpaid, at)
+				break
+			}
+		}
+	}
+	return slices.DeleteFunc(steps, func(s step) bool { return s.Kind == "" })
+}
+
+// inOrder sorts one member's steps by time. A record without one takes that of the record before it, or of the start.
+func inOrder(k *kin, steps []step) []step {
+	for i := range steps {
+		s := &steps[i]
+		if s.Time.IsZero() && i > 0 && steps[i-1].file == s.file {
+			s.Time = steps[i-1].Time
+		}
+		if s.Subject, s.Count = k.id, 1; s.Time.IsZero() {
+			s.Time = k.started
+		}
+	}
+	ends := map[string]int{result.RunOver: 1}
+	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(a.Time.Compare(b.Time), ends[a.Kind]-ends[b.Kind]) })
+	return steps
+}
+
+// fold merges a step that repeats, or a short cycle of steps, into its first occurrence.
+func fold(steps []step) (moments []result.Moment) {
+	for len(steps) > 0 {
+		period, length := repetition(steps)
+		first := len(moments)
+		for i, s := range steps[:length] {
+			if i < period {
+				s.InCycle = period > 1
+				moments = append(moments, s.Moment)
+				continue
+			}
+			m := &moments[first+i%period]
+			m.Count, m.Tokens, m.Last = m.Count+1, m.Tokens+s.Tokens, s.Time
+		}
+		steps = steps[length:]
+	}
+	return moments
+}
+
+// repetition finds how many steps at the start repeat, and with which period. A cycle must come round three times.
+func repetition(steps []step) (period, length int) {
+	const longestCycle, leastRounds = 4, 3
+	alike := func(a, b *step) bool {
+		return a.Kind == b.Kind && a.Name == b.Name && a.State == b.State && a.signature == b.signature
+	}
+	for period = 1; period <= longestCycle; period++ {
+		for length = period; length < len(steps) && alike(&steps[length], &steps[length-period]); {
+			length++
+		}
+		if rounds := length / period; rounds >= leastRounds || period == 1 && rounds > 1 {
+			return period, rounds * period
+		}
+	}
+	return 1, 1
+}

@@ -1,0 +1,78 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Location is a file as the files table names it.
+type Location struct{ Host, Source, Path string }
+
+// Reread passes a file's lines to visit, numbered as Read numbered them, until visit returns false.
+// The options are those of that Read, whose Scratch must still be there. The lines are not redacted.
+func (o *Options) Reread(ctx context.Context, at Location, visit func(number int64, line []byte) bool) error {
+	known := slices.IndexFunc(o.Formats, func(format *Format) bool { return format.Name == at.Source })
+	// A store names the files of other machines, and whatever has that name here is something else.
+	if known < 0 || !slices.ContainsFunc(o.Roots, at.liesUnder) {
+		return errors.New("it is not among the paths that were given")
+	}
+	format := o.Formats[known]
+	if format.Unquotable != "" {
+		return errors.New(format.Unquotable)
+	}
+	file := &File{Path: o.onDisk(at.Path), unit: &Unit{options: o}, peeked: true}
+	defer file.Close()
+	if err := file.open(); err != nil {
+		return err
+	}
+	var text io.Reader = file
+	if format.Text != nil {
+		decompressed, release := format.Text(file)
+		defer release()
+		text = decompressed
+	}
+	return eachLine(ctx, &chunker{stream: text, budget: ExpansionLimit(file.Size()), size: file.Size()}, visit)
+}
+
+func (l Location) liesUnder(root Root) bool {
+	relative, err := filepath.Rel(root.Path, l.Path)
+	inside := err == nil && filepath.IsLocal(relative) || strings.HasPrefix(l.Path, filepath.Clean(root.Path)+"!/")
+	return inside && l.Host == root.Host
+}
+
+// onDisk finds an archive's entry in the scratch folder. The innermost archive holds it.
+func (o *Options) onDisk(path string) string {
+	for end := len(path); ; {
+		if end = strings.LastIndex(path[:end], "!/"); end < 0 {
+			return path
+		}
+		if folder, ok := o.Unpacked[path[:end]]; ok {
+			return filepath.Join(folder, path[end+2:])
+		}
+	}
+}
+
+func eachLine(ctx context.Context, chunks *chunker, visit func(number int64, line []byte) bool) (err error) {
+	var chunk []byte
+	var number int64
+	for !endsStream(err) {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		chunk, err = chunks.next(chunk)
+		for line := range bytes.Lines(chunk) {
+			if number++; !visit(number, bytes.TrimRight(line, "\r\n")) {
+				return nil
+			}
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,234 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/excerpt"
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const maxMoments = 50
+
+// A narrator writes a timeline's entries, and remembers what need not be said twice.
+type narrator struct {
+	page  Page
+	style Style
+	// advice loses each rule's once it has been given.
+	advice map[string]string
+	// several says that each entry must name its session.
+	several bool
+	day     string
+}
+
+func timelineSection(page Page, d *result.Dossier, style Style) {
+	moments := d.Timeline
+	if len(moments) == 0 {
+		return
+	}
+	n := narrator{page: page, style: style, advice: map[string]string{}}
+	n.several = slices.ContainsFunc(moments, func(m result.Moment) bool { return m.Kind == result.Began && m.Subject != d.Tree[0].ID })
+	for _, rule := range d.Rules {
+		n.advice[rule.ID] = rule.Advice
+	}
+	kept := spotlight(len(moments), maxMoments, 3, style,
+		func(i int) bool { return moments[i].Fingerprint == d.ID },
+		func(i int) bool { return moments[i].Kind == result.Found && moments[i].State == string(result.Error) },
+		func(i int) bool { return moments[i].Kind == result.Found || moments[i].Kind == result.AttemptOver })
+	page.Heading("", "Timeline", "with the tokens spent so far")
+	for from, to := range stretches(kept) {
+		if !kept[from] {
+			page.Item(lead("…", moments[to-1].Accrued), passedOver(moments[from:to]))
+			continue
+		}
+		for _, m := range moments[from:to] {
+			n.tell(m)
+		}
+	}
+	if worst, parts := mostRepeated(moments); parts > 1 && worst.Count >= 10 {
+		page.Item(fmt.Sprintf("%-15s", "In all"), n.describe(worst))
+	}
+	if slices.Contains(kept, false) {
+		page.Item("", "--all lists every entry.")
+	}
+}
+
+func lead(clock string, accrued int64) string {
+	tokens := ""
+	if accrued > 0 {
+		tokens = human.Tokens(accrued)
+	}
+	return fmt.Sprintf("%-8s %6s", clock, tokens)
+}
+
+func (n *narrator) tell(m result.Moment) {
+	clock := "no time"
+	if when := m.Time.In(n.style.Zone); !when.IsZero() {
+		if day := when.Format("2 Jan 2006 (MST)"); day != n.day {
+			n.day = day
+			n.page.Item("", "On "+day+":")
+		}
+		clock = when.Format(time.TimeOnly)
+	}
+	text := n.describe(m)
+	if m.Kind != result.Found {
+		n.page.Item(lead(clock, m.Accrued), text)
+		return
+	}
+	n.page.Item(fmt.Sprintf("%-8s %6s", clock, map[string]string{"error": "ERROR", "warning": "WARN", "note": "NOTE"}[m.State]), text)
+	if advice := n.advice[m.Name]; advice != "" {
+		n.page.Detail("→ " + advice)
+		delete(n.advice, m.Name)
+	}
+}
+
+func (n *narrator) describe(m result.Moment) string {
+	if n.several {
+		return keepEnds(human.ShortID(m.Subject), 24) + "  " + happening(m)
+	}
+	return happening(m)
+}
+
+// mostRepeated joins the stretches of the commonest failure, which other entries may have split.
+func mostRepeated(moments []result.Moment) (worst result.Moment, itsParts int) {
+	joined, parts := map[[4]string]result.Moment{}, map[[4]string]int{}
+	for _, m := range moments {
+		if !m.Failed {
+			continue
+		}
+		key := [4]string{m.Subject, m.Kind, m.Name, excerpt.Signature(m.Text)}
+		if earlier, ok := joined[key]; ok {
+			m.Time, m.Last, m.Count, m.InCycle = earlier.Time, cmp.Or(m.Last, m.Time), earlier.Count+m.Count, false
+		}
+		if joined[key], parts[key] = m, parts[key]+1; m.Count > worst.Count {
+			worst, itsParts = m, parts[key]
+		}
+	}
+	return worst, itsParts
+}
+
+// wordings say what each kind of moment is. Other kinds go by their own name.
+var wordings = map[string]string{
+	result.Began: "NAME began", result.Called: "NAME STATE", result.Responded: "response from NAME",
+	result.AttemptOver: "attempt NAME STATE", result.RunOver: "outcome: STATE NAME",
+	"turn_end": "turn STATE", "api_error": "model request error, STATE", "compaction": "compaction STATE",
+	"approval": "approval asked for NAME STATE", "spliced_call": "spliced call NAME STATE", "task": "task NAME STATE",
+	"spawn": "spawned NAME STATE", "settle": "NAME settled STATE", "teardown": "teardown of NAME STATE",
+	"coordination_denied": "coordination answered 401",
+}
+
+func happening(m result.Moment) string {
+	if m.Kind == result.Found {
+		return fmt.Sprintf("%s %s: %s", m.Name, m.Fingerprint[:8], m.Text)
+	}
+	if m.Kind == result.Called || m.Kind == result.Responded {
+		m.Name = cmp.Or(m.Name, "(unnamed)")
+	}
+	name := m.Name
+	if own, ok := strings.CutPrefix(name, m.Subject); ok && own == "" {
+		name = "the root"
+	} else if ok && len(m.Subject) > 8 {
+		name = "…" + own
+	}
+	wording := cmp.Or(wordings[m.Kind], m.Kind+" NAME STATE")
+	text := strings.Join(strings.Fields(strings.NewReplacer("NAME", name, "STATE", m.State).Replace(wording)), " ")
+	if m.Count > 1 {
+		text += " × " + human.Number(m.Count)
+		if m.InCycle {
+			text += " in a cycle"
+		}
+		if m.Last.Sub(m.Time) >= time.Second {
+			text += ", over " + span(m.Time, m.Last)
+		}
+	}
+	if m.Text != "" {
+		text += ": " + excerpt.Cut(m.Text, 160)
+	}
+	return text
+}
+
+// passedOver sums up the entries that are not listed.
+func passedOver(moments []result.Moment) string {
+	var calls, failures, findings int64
+	for _, m := range moments {
+		switch m.Kind {
+		case result.Called:
+			calls += m.Count
+		case result.Found:
+			findings++
+		}
+		if m.Failed {
+			failures += m.Count
+		}
+	}
+	text := human.Count(len(moments), "more entry")
+	for i, n := range []int64{calls, failures, findings} {
+		if n > 0 {
+			text += ", " + human.Count(n, []string{"tool call", "failure", "finding"}[i])
+		}
+	}
+	return text
+}
+
+// span is the time between two moments, to the second.
+func span(from, to time.Time) string {
+	if from.IsZero() || to.Before(from) {
+		return "-"
+	}
+	return to.Sub(from).Round(time.Second).String()
+}
+
+// spotlight chooses about limit of count entries: both ends, those that matter, in the order of the tests,
+// as many as reach on either side of those, and then the earliest.
+func spotlight(count, limit, reach int, style Style, matters ...func(int) bool) []bool {
+	if style.All || count <= limit {
+		return slices.Repeat([]bool{true}, count)
+	}
+	kept := make([]bool, count)
+	keep := func(i int) {
+		if i >= 0 && i < count && limit > 0 && !kept[i] {
+			kept[i], limit = true, limit-1
+		}
+	}
+	for i := range 3 {
+		keep(i)
+		keep(count - 1 - i)
+	}
+	for _, test := range matters {
+		for distance := range reach + 1 {
+			for i := range count {
+				if test(i) {
+					keep(i - distance)
+					keep(i + distance)
+				}
+			}
+		}
+	}
+	for i := range count {
+		keep(i)
+	}
+	for i := 1; i < count-1; i++ {
+		kept[i] = kept[i] || kept[i-1] && kept[i+1] // saying that one is left out takes as much room
+	}
+	return kept
+}
+
+// stretches ranges over the bounds of each run of equal values.
+func stretches(kept []bool) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		from := 0
+		for to := 1; to <= len(kept); to++ {
+			if to == len(kept) || kept[to] != kept[from] {
+				if !yield(from, to) {
+					return
+				}
+				from = to
+			}
+		}
+	}
+}
