@@ -31,6 +31,7 @@ var commands = []*command{
 	showCommand,
 	sqlCommand,
 	rulesCommand,
+	completionCommand,
 }
 
 // An invocation is what a command runs with.
@@ -64,6 +65,9 @@ func dispatch(call *invocation, arguments []string) error {
 	case name == "--version" || name == "-V" || name == "version":
 		_, err := fmt.Fprintln(call.stdout, "inquest", buildName())
 		return err
+	case name == "manual":
+		writeManual(call.stdout)
+		return nil
 	case name == "help" && len(arguments) > 1:
 		arguments = []string{arguments[1], "--help"}
 	case name == "help" || name == "--help" || name == "-h":

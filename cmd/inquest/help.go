@@ -29,7 +29,7 @@ func buildName() string {
 func writeOverview(w io.Writer) {
 	fmt.Fprintf(w, "inquest: %s\n\nUsage:\n", tagline)
 	for _, c := range commands {
-		fmt.Fprintf(w, "  inquest %-24s %s\n", fmt.Sprintf("%-8s%s", c.name, c.arguments), c.summary)
+		fmt.Fprintf(w, "  inquest %-24s %s\n", fmt.Sprintf("%-7s %s", c.name, c.arguments), c.summary)
 	}
 	fmt.Fprintf(w, "\n%s\n\nExamples:\n", pathHelp)
 	for _, c := range commands {
