@@ -26,7 +26,7 @@ var (
 	skippedLine   = regexp.MustCompile(`^  ! (Failed to extract target repo).*`)
 	sweptLine     = regexp.MustCompile(`^  Terminated (\d+) stray process\(es\) left running by the (previous|timed-out) iteration`)
 	unsweptLine   = regexp.MustCompile(`^  Warning: could not terminate stray sandbox processes(?: .{0,20}?the (previous|timed-out))?`)
-	endLine       = regexp.MustCompile(`^(?:Error: (validation failed after \d+ iteration\(s\))$|→ Results$|Error: (?:post-script|extracting target repo))`)
+	endLine       = regexp.MustCompile(`^(?:→ Results$|Error: (?:(validation failed after \d+ iteration\(s\))$|post-script|extracting target))`)
 	// afterMessage is how the runner goes on after a validation's message, whose further lines are unmarked.
 	afterMessage = regexp.MustCompile(`^(?:→ |  [•!] |    Will retry \(|Error: validation failed after \d)`)
 )

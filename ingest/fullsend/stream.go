@@ -42,6 +42,12 @@ var streamScanner = ingest.Scanner[streamLine]{
 	},
 }
 
+// passedOver are the types of line that say nothing of an iteration as a whole.
+var passedOver = ingest.SetOf(`user stream_event rate_limit_event tool_progress
+	turn.started item.started item.updated item.completed error
+	agent_start agent_settled turn_start turn_end message_start message_update
+	tool_execution_start tool_execution_update tool_execution_end`)
+
 // readStream reads the stream that is log's file.
 func readStream(log *ingest.Log) stream {
 	s := stream{file: log.File}
@@ -78,6 +84,10 @@ func (s *stream) apply(kind string, line []byte) {
 		s.piMessage(jsonscan.Get(line, "message"))
 	case "agent_end":
 		s.end(s.resultError != "", s.resultError)
+	default:
+		if !passedOver[kind] {
+			s.file.Unknown()
+		}
 	}
 }
 
@@ -171,7 +181,10 @@ func (s *stream) replayCall(log *ingest.Log, kind string, line []byte) {
 		if !slices.Contains(codexTools, tool) {
 			return
 		}
-		input := slices.Concat(jsonscan.Get(item, "command"), jsonscan.Get(item, "changes"), jsonscan.Get(item, "arguments"), jsonscan.Get(item, "query"))
+		var input []byte
+		for _, field := range []string{"command", "changes", "arguments", "query"} {
+			input = append(input, jsonscan.Get(item, field)...)
+		}
 		// Every thread numbers its items from 0.
 		log.Call(table.Call{Origin: at, Key: table.Key(s.session, id), ID: id, Tool: tool}, input)
 		failed := jsonscan.GetText(item, "status") == "failed" || jsonscan.GetInt(item, "exit_code") != 0

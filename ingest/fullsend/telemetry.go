@@ -2,6 +2,7 @@ package fullsend
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,8 @@ type span struct {
 type telemetryLine struct {
 	spans   []span
 	release string
+	// version is that of the flat encoding.
+	version int64
 }
 
 var telemetryScanner = ingest.Scanner[telemetryLine]{Decode: decodeTelemetry, Opening: []string{`{"resourceSpans":`, `{"v":`}}
@@ -42,6 +45,10 @@ func readTelemetry(log *ingest.Log) (t telemetry) {
 	open := map[string]*span{}
 	telemetryScanner.Scan(log.File, log.File, ingest.Handler[telemetryLine]{
 		Record: func(r *telemetryLine, _ ingest.Line) {
+			if r.version > 1 {
+				log.File.Refuse(fmt.Sprintf("telemetry version %d is new to inquest", r.version))
+				return
+			}
 			if len(r.spans) == 0 {
 				log.File.Unknown()
 			}
@@ -98,6 +105,8 @@ func decodeTelemetry(c *jsonscan.Cursor, r *telemetryLine) {
 			}
 		case "event":
 			event = c.Text()
+		case "v":
+			r.version = c.Int()
 		case "ts":
 			time = table.ParseTime(c.Bytes())
 		default:

@@ -176,6 +176,20 @@ func TestFullsendNamesDamagedFiles(t *testing.T) {
 	}
 }
 
+func TestFullsendPassesOverWhatIsNew(t *testing.T) {
+	t.Parallel()
+	w := writeLoop(t, synth.New(7).Loop(""))
+	w.replace("iteration-1/output.jsonl", `{"type":"result"`, "{\"type\":\"novelty\"}\n"+`{"type":"result"`)
+	testkit.Write(t, filepath.Join(w.run, "run-telemetry.jsonl"), `{"v":2,"event":"span_end","name":"run","status":"ok"}`+"\n")
+	r := testkit.Report(t, w.job)
+	if c := r.Coverage; c.UnknownRecords != 1 || len(c.Problems) != 1 || !strings.Contains(c.Problems[0].Reason, "version 2") {
+		t.Errorf("coverage is %+v, want 1 unknown record and the version named", c)
+	}
+	if r.Totals.Tokens.Total() != w.Tokens.Total() || r.Outcomes[0].Outcome != "unknown" {
+		t.Errorf("totals are %+v and outcomes %+v, want all tokens and no outcome", r.Totals, r.Outcomes)
+	}
+}
+
 func TestFullsendLeavesOtherIterationFoldersAlone(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
