@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
@@ -40,11 +41,7 @@ func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
 	}
 	slices.Sort(c.Hosts)
 	c.Hosts = slices.Compact(c.Hosts)
-	for _, host := range a.options.NamedHosts {
-		if _, found := slices.BinarySearch(c.Hosts, excerpt.Printable(host)); !found {
-			c.SilentHosts = append(c.SilentHosts, host)
-		}
-	}
+	a.addNamedHosts(&c, groups)
 	slices.SortFunc(c.Sources, func(a, b result.SourceCoverage) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Role, b.Role))
 	})
@@ -54,6 +51,34 @@ func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
 		})
 	}
 	return c, err
+}
+
+// addNamedHosts sorts the hosts that logs are expected from into those that have some and those that have none.
+func (a *Analysis) addNamedHosts(c *result.Coverage, groups []fileGroup) {
+	c.NamedHosts = []result.NamedHost{}
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(slices.Values(a.options.NamedHosts)) {
+		name = excerpt.Printable(name)
+		if seen[strings.ToLower(name)] {
+			continue
+		}
+		seen[strings.ToLower(name)] = true
+		at := slices.IndexFunc(c.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
+		if at < 0 {
+			c.SilentHosts = append(c.SilentHosts, name)
+			continue
+		}
+		named := result.NamedHost{Host: c.Hosts[at], LastSeen: a.options.AsOf.UTC(), Sources: []string{}}
+		for _, g := range groups {
+			read := g.status == table.Whole || g.status == table.Partial || g.status == table.Superseded
+			if read && g.source != "" && g.role != ingest.Companion && strings.EqualFold(g.host, name) {
+				named.Sources = append(named.Sources, g.source)
+			}
+		}
+		slices.Sort(named.Sources)
+		named.Sources = slices.Compact(named.Sources)
+		c.NamedHosts = append(c.NamedHosts, named)
+	}
 }
 
 func addToTotals(c *result.Coverage, g fileGroup) {

@@ -42,6 +42,7 @@ func (a *Analysis) finding(fingerprint string, rows []*ruleRow) (result.Finding,
 			f.Evidence = append(f.Evidence, row.Evidence)
 		}
 	}
+	setUnits(&f)
 	causes := tally(&f, fullestCopy(rows))
 	gatherLists(f.Details, fullestCopy(rows))
 	maps.DeleteFunc(f.Details, func(_ string, value any) bool { return value == nil })

@@ -60,6 +60,9 @@ func (a *Analysis) rollups(ctx context.Context, r *result.Report) (err error) {
 	if err := a.scanOne(ctx, "SELECT "+spendColumns+" FROM scoped_usage", spendFields(&t.Spend)...); err != nil {
 		return err
 	}
+	if r.Measures, err = a.measures(ctx, t.Runs > 0); err != nil {
+		return err
+	}
 	if r.Placements, r.Outcomes, r.Loops = []result.Placement{}, []result.Outcome{}, []result.Loop{}; t.Runs == 0 {
 		return nil
 	}

@@ -29,6 +29,10 @@ func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
 	}
 	l.calls.latest++
 	c.Ordinal, c.InputHash = l.calls.latest, table.Key(c.Tool).And(input)
+	// A model can send any text as a tool's name. The usual short names have no room for a secret.
+	if len(c.Tool) > len("apply_patch") {
+		c.Tool = excerpt.Redact(c.Tool)
+	}
 	if c.Key == 0 {
 		c.Key = l.callKey(c.ID, c.Time)
 	}

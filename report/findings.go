@@ -48,7 +48,7 @@ func findingSections(page Page, r *result.Report, style Style) {
 	}
 	var all, rest []*result.Finding
 	for i, f := range r.Findings {
-		if all = append(all, &r.Findings[i]); !told[f.Fingerprint] {
+		if all = append(all, &r.Findings[i]); !told[f.Fingerprint] && (f.Accepted == "" || style.All) {
 			rest = append(rest, &r.Findings[i])
 		}
 	}

@@ -11,14 +11,16 @@ import (
 )
 
 // Summary is the view of a report.
-var Summary = Paged(summaryPage).With(CSV, findingsCSV)
+var Summary = Paged(summaryPage).With(CSV, findingsCSV).With(Prometheus, writePrometheus)
 
 func summaryPage(page Page, r *result.Report, style Style) {
+	newsSections(page, r, style)
 	page.Text(headline(r))
 	incidentSections(page, r, style)
 	placementSection(page, r, style)
 	loopSection(page, r, style)
 	findingSections(page, r, style)
+	acceptanceSection(page, r, style)
 	outcomeSection(page, r, style)
 	page.Heading("", "Totals", totalsText(r.Totals))
 	coverageSection(page, r.Coverage, style)

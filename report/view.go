@@ -22,8 +22,14 @@ const (
 	Markdown Format = "markdown"
 )
 
+// The formats of CI and monitoring systems.
+const (
+	JUnit      Format = "junit"
+	Prometheus Format = "prometheus"
+)
+
 // extensions also serve as other names for the formats.
-var extensions = map[string]Format{"txt": Table, "text": Table, "json": JSON, "csv": CSV, "md": Markdown}
+var extensions = map[string]Format{"txt": Table, "text": Table, "json": JSON, "csv": CSV, "md": Markdown, "xml": JUnit, "prom": Prometheus}
 
 // ParseFormat reads a format's name or extension in any letter case.
 func ParseFormat(name string) Format {

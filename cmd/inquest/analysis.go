@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/analyze/gate"
 	"github.com/inquest/inquest/internal/when"
 	"github.com/inquest/inquest/queries"
 	"github.com/inquest/inquest/report"
@@ -113,18 +114,29 @@ func ask[T any](call *invocation, options analyze.Options, question func(*analyz
 }
 
 // ruleFlags choose the rules and their thresholds.
-type ruleFlags struct{ only, folders, settings []string }
+type ruleFlags struct {
+	only, folders, settings []string
+	// configPath is nil in a command that has no such flag. config is set by load.
+	configPath *string
+	config     *gate.Config
+}
 
 func (f *ruleFlags) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.only, "rule", nil, "run only the rules with these `IDS`")
 	flags.StringArrayVar(&f.folders, "rules", nil, "add the rules in the .sql files of `DIR`")
 	flags.StringArrayVar(&f.settings, "set", nil, "change a threshold: `RULE.PARAMETER=VALUE`")
+	f.configPath = flags.String("config", "", "read thresholds, accepted findings and hosts from `FILE` (default inquest.yaml, if there is one)")
 }
 
 func (f *ruleFlags) load() (queries.Rules, error) {
 	rules, err := queries.LoadRules(f.folders...)
 	if err != nil {
 		return nil, err
+	}
+	if f.config = gate.Defaults(); f.configPath != nil {
+		if f.config, err = loadConfig(*f.configPath, rules); err != nil {
+			return nil, err
+		}
 	}
 	for _, setting := range f.settings {
 		if err := rules.Set(setting); err != nil {

@@ -31,6 +31,8 @@ var commands = []*command{
 	showCommand,
 	sqlCommand,
 	rulesCommand,
+	checkCommand,
+	compareCommand,
 	completionCommand,
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/formats"
+	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/result"
 )
 
@@ -78,9 +79,10 @@ func (f *inputFlags) readOptions(paths []string) (options ingest.Options, named 
 	options.Roots = slices.DeleteFunc(options.Roots, func(root ingest.Root) bool {
 		return len(f.hosts) > 0 && !slices.ContainsFunc(f.hosts, func(host string) bool { return strings.EqualFold(host, root.Host) })
 	})
-	for _, root := range options.Roots {
-		if (root.Host != own || f.asHost != "") && !slices.Contains(named, root.Host) {
-			named = append(named, root.Host)
+	for i, root := range options.Roots {
+		host := excerpt.Redact(excerpt.Printable(root.Host))
+		if options.Roots[i].Host = host; (root.Host != own || f.asHost != "") && !slices.Contains(named, host) {
+			named = append(named, host)
 		}
 	}
 	return options, named, nil

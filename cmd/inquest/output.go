@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,8 @@ func (f *outputFlags[T]) formatFor(file string) (report.Format, error) {
 		return "", fmt.Errorf("--format: %q is not one of %s", f.format, f.formatNames())
 	case file == "-":
 		return cmp.Or(asked, report.Table), nil
+	case isStepSummary(file) && f.view[report.Markdown] != nil:
+		return report.Markdown, nil
 	case f.view[byExtension] != nil && (asked == "" || len(f.files) > 1):
 		return byExtension, nil
 	case asked == "":
@@ -60,6 +63,9 @@ func (f *outputFlags[T]) formatFor(file string) (report.Format, error) {
 // check finds a bad format or place before the logs are read, and keeps an input from being overwritten.
 func (f *outputFlags[T]) check(inputs []string) error {
 	for _, file := range append([]string{"-"}, f.files...) {
+		if file == "" {
+			return errors.New("-o needs a file")
+		}
 		if _, err := f.formatFor(file); err != nil {
 			return err
 		}
@@ -94,12 +100,19 @@ func (f *outputFlags[T]) writeOne(call *invocation, file string, value T, style 
 	if err != nil {
 		return err
 	}
-	style.All, style.Colour = f.all, file == "-" && isTerminal(call.stdout) && os.Getenv("NO_COLOR") == ""
-	if file == "-" {
+	style.All, style.Colour = f.all, file == "-" && wantsColour(call.stdout)
+	summary := stepSummaryBehind(call.stdout)
+	if file == "-" && (summary == nil || format != report.Markdown) {
 		return f.view[format](call.stdout, value, style)
 	}
 	var content bytes.Buffer
-	if err = f.view[format](&content, value, style); err == nil {
+	switch err = f.view[format](&content, value, style); {
+	case err != nil:
+	case file == "-":
+		err = writeWhatFits(summary, content.Bytes())
+	case isStepSummary(file):
+		err = appendToStepSummary(file, content.Bytes())
+	default:
 		err = replaceFile(file, content.Bytes())
 	}
 	if err != nil {
@@ -107,6 +120,8 @@ func (f *outputFlags[T]) writeOne(call *invocation, file string, value T, style 
 	}
 	return nil
 }
+
+func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
 // replaceFile leaves the earlier file whole if it fails.
 func replaceFile(path string, content []byte) error {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/pflag"
 
 	"github.com/inquest/inquest/analyze"
@@ -21,18 +23,23 @@ var reportCommand = &command{
 	},
 	define: func(flags *pflag.FlagSet) func(*invocation) error {
 		output := defineOutput(flags, report.Summary)
+		flags.String("baseline", "", baselineUsage+", and lead with what is new")
 		var f analysisFlags
 		f.define(flags)
 		f.rules.define(flags)
 		return func(call *invocation) error {
-			if err := output.check(call.arguments); err != nil {
+			options, err := f.options(call.arguments)
+			if err := errors.Join(err, output.check(call.arguments)); err != nil {
 				return err
 			}
-			found, style, err := f.report(call, call.arguments)
+			found, err := f.against(call, options, flags)
+			if err == nil {
+				err = f.requireLogs(call.arguments, found.Coverage)
+			}
 			if err != nil {
 				return err
 			}
-			return output.write(call, found, style)
+			return output.write(call, found, f.style(call.arguments, options))
 		}
 	},
 }
@@ -43,9 +50,22 @@ func (f *analysisFlags) report(call *invocation, paths []string) (*result.Report
 	if err != nil {
 		return nil, report.Style{}, err
 	}
-	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })
+	found, err := f.analyse(call, options)
 	if err == nil {
 		err = f.requireLogs(paths, found.Coverage)
 	}
 	return found, f.style(paths, options), err
+}
+
+// analyse makes the report, as the config would have it.
+func (f *analysisFlags) analyse(call *invocation, options analyze.Options) (*result.Report, error) {
+	config := f.rules.config
+	config.Hosts, config.Sources, config.Roots = options.Hosts, options.Read.Sources, f.style(nil, options).Roots
+	options.NamedHosts = append(options.NamedHosts, config.ExpectedHosts()...)
+	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })
+	if err == nil {
+		analyze.RedactPaths(found)
+		config.Accept(found)
+	}
+	return found, err
 }

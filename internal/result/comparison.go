@@ -78,6 +78,14 @@ type Rate struct {
 	Per string `json:"per"`
 }
 
+// Title is the label with its source, if it has one.
+func (r Rate) Title() string {
+	if r.Source == "" {
+		return r.Label
+	}
+	return r.Label + " (" + r.Source + ")"
+}
+
 // An Estimate is a rate's value, with what it rests on.
 type Estimate struct {
 	// Value is nil if there is nothing to divide by. Low and High bound its 95% interval, if there is one.
@@ -118,9 +126,16 @@ type RateChange struct {
 	Gates bool `json:"gates"`
 }
 
+// What can be lost.
+const (
+	MissingHost     = "host"
+	VanishedSource  = "source"
+	UnreadableInput = "unreadable"
+	NothingRead     = "empty"
+)
+
 // A Loss is something that should have been read, and was not.
 type Loss struct {
-	// What is host, source, unreadable or empty.
 	What string `json:"what"`
 	// Name is that of the host or source, or the path.
 	Name    string `json:"name"`

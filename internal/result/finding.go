@@ -24,6 +24,9 @@ var Severities = []Severity{Error, Warning, Note}
 // Rank is 0 for the worst severity.
 func (s Severity) Rank() int { return slices.Index(Severities, s) }
 
+// AtLeast reports whether s is as bad as other, or worse.
+func (s Severity) AtLeast(other Severity) bool { return s.Rank() <= other.Rank() }
+
 // ParseSeverity reads a severity in any letter case.
 func ParseSeverity(text string) (Severity, error) {
 	if s := Severity(strings.ToLower(strings.TrimSpace(text))); s.Rank() >= 0 {

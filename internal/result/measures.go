@@ -1,6 +1,10 @@
 package result
 
-import "time"
+import (
+	"cmp"
+	"strconv"
+	"time"
+)
 
 // Measures are what a later comparison needs to know of one source, beyond its findings.
 type Measures struct {
@@ -11,6 +15,9 @@ type Measures struct {
 	Samples map[string]*Sample `json:"samples"`
 }
 
+// Unit is the run that an occurrence belongs to, or else its session or that session's parent.
+func (o Occurrence) Unit() int64 { return cmp.Or(o.Run, o.Parent, o.Identity) }
+
 // A Sample sums up a numerator x and a denominator y over N units.
 type Sample struct {
 	N  int64   `json:"n"`
@@ -19,10 +26,43 @@ type Sample struct {
 	XX float64 `json:"xx"`
 	XY float64 `json:"xy"`
 	YY float64 `json:"yy"`
+	// Log and LogSquares sum the logarithm of x/y, and its square, where it has one.
+	Log        float64 `json:"log"`
+	LogSquares float64 `json:"log_squares"`
 	// Spread counts the units by their own x/y, rounded to two digits.
 	Spread map[string]int64 `json:"spread,omitempty"`
 	// Unknown counts the units whose x is only a floor.
 	Unknown int64 `json:"unknown,omitempty"`
+}
+
+// Add adds the units of other.
+func (s *Sample) Add(other Sample) {
+	s.N, s.Unknown = s.N+other.N, s.Unknown+other.Unknown
+	s.X, s.Y = s.X+other.X, s.Y+other.Y
+	s.XX, s.XY, s.YY = s.XX+other.XX, s.XY+other.XY, s.YY+other.YY
+	s.Log, s.LogSquares = s.Log+other.Log, s.LogSquares+other.LogSquares
+	for value, n := range other.Spread {
+		if s.Spread == nil {
+			s.Spread = map[string]int64{}
+		}
+		s.Spread[value] += n
+	}
+}
+
+// Round drops the digits that depend on the order of addition.
+func (s *Sample) Round() {
+	if s.X != float64(int64(s.X)) {
+		s.X = Rounded(s.X)
+	}
+	for _, sum := range []*float64{&s.XX, &s.XY, &s.YY, &s.Log, &s.LogSquares} {
+		*sum = Significant(*sum, 9)
+	}
+}
+
+// Significant rounds a value to that many digits.
+func Significant(value float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
+	return rounded
 }
 
 // A NamedHost is one that logs are expected from.

@@ -1,0 +1,153 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Lost lists what after should have read and did not. before is nil if there is no baseline.
+func Lost(before, after *result.Report, policy Policy) []result.Loss {
+	if before == nil {
+		before = &result.Report{}
+	}
+	lost, waited := lostHosts(before, after, policy)
+	lost = append(lost, lostSources(before, after, waited, policy)...)
+	lost = append(lost, newlyUnreadable(before.Coverage, after.Coverage, policy.Roots)...)
+	if slices.ContainsFunc(lost, func(l result.Loss) bool { return !l.Excused }) {
+		return lost
+	}
+	switch {
+	case len(readSources(after)) == 0 && after.Measures != nil:
+		lost = append(lost, result.Loss{What: result.NothingRead, Name: "logs", Message: "there are no logs to read"})
+	case len(after.Measures) == 0 && after.Measures != nil:
+		lost = append(lost, result.Loss{What: result.NothingRead, Name: "period", Message: "no session or run was active in the chosen period"})
+	}
+	return lost
+}
+
+// Awaited returns the baseline's record of the hosts that are missing but within their grace period.
+// A report that keeps it can be the next baseline without starting that period again.
+func Awaited(before, after *result.Report, policy Policy) []result.NamedHost {
+	_, waited := lostHosts(before, after, policy)
+	return waited
+}
+
+// namedHosts returns the hosts that a report expected logs from. A report that does not say which those
+// were had named them if it has several, or if the other side names its own.
+func namedHosts(r, other *result.Report) []result.NamedHost {
+	named := r.Coverage.NamedHosts
+	if named == nil && (len(r.Coverage.Hosts) > 1 || len(other.Coverage.NamedHosts) > 0) {
+		for _, host := range r.Coverage.Hosts {
+			named = append(named, result.NamedHost{Host: host, LastSeen: r.AsOf})
+		}
+	}
+	return named
+}
+
+func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss, waited []result.NamedHost) {
+	lost = []result.Loss{}
+	expected := slices.Clone(namedHosts(before, after))
+	for _, host := range after.Coverage.SilentHosts {
+		if !slices.ContainsFunc(expected, func(h result.NamedHost) bool { return strings.EqualFold(h.Host, host) }) {
+			expected = append(expected, result.NamedHost{Host: host})
+		}
+	}
+	for _, h := range expected {
+		if containsFold(after.Coverage.Hosts, h.Host) || !policy.Reads(h.Host) || filteredOut(h, policy) {
+			continue
+		}
+		loss := result.Loss{What: result.MissingHost, Name: h.Host, Message: "host " + h.Host + " has no logs"}
+		grace := policy.Grace[strings.ToLower(h.Host)]
+		switch end := h.LastSeen.Add(grace); {
+		case grace == 0:
+		case h.LastSeen.IsZero():
+			loss.Message += ", and no baseline says when its grace period began"
+		case after.AsOf.Before(end):
+			loss.Excused, waited = true, append(waited, h)
+			loss.Message += "; its grace period ends " + moment(end)
+		default:
+			loss.Message += "; its grace period ended " + moment(end)
+		}
+		lost = append(lost, loss)
+	}
+	return lost, waited
+}
+
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 MST") }
+
+// filteredOut reports whether --source leaves out all that a host had.
+func filteredOut(h result.NamedHost, policy Policy) bool {
+	return len(h.Sources) > 0 && !slices.ContainsFunc(h.Sources, func(source string) bool { return among(policy.Sources, source) })
+}
+
+// readSources names the sources of which something could be read.
+func readSources(r *result.Report) (sources []string) {
+	for _, s := range r.Coverage.Sources {
+		if s.Files > s.Unreadable+s.Empty {
+			sources = append(sources, s.Source)
+		}
+	}
+	if r.Coverage.Sources == nil { // only its findings tell
+		for _, f := range r.Findings {
+			sources = append(sources, f.Source)
+		}
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources)
+}
+
+// lostSources finds the sources that vanished from a named host, or from all hosts.
+func lostSources(before, after *result.Report, waited []result.NamedHost, policy Policy) (lost []result.Loss) {
+	if after.Coverage.Sources == nil {
+		return nil
+	}
+	present := readSources(after)
+	for _, source := range readSources(before) {
+		had := func(h result.NamedHost) bool { return slices.Contains(h.Sources, source) }
+		if source == "" || !among(policy.Sources, source) {
+			continue
+		}
+		var emptied []string
+		for _, h := range before.Coverage.NamedHosts {
+			lacks := func(now result.NamedHost) bool { return strings.EqualFold(now.Host, h.Host) && !had(now) }
+			if had(h) && slices.ContainsFunc(after.Coverage.NamedHosts, lacks) {
+				emptied = append(emptied, h.Host)
+			}
+		}
+		explained := slices.ContainsFunc(waited, had) ||
+			slices.ContainsFunc(before.Coverage.NamedHosts, func(h result.NamedHost) bool { return had(h) && !policy.Reads(h.Host) })
+		message := fmt.Sprintf("the baseline had %s logs, and now there are none", source)
+		if len(emptied) > 0 {
+			message += " on " + strings.Join(emptied, ", ")
+		}
+		if len(emptied) > 0 || !slices.Contains(present, source) && !explained {
+			lost = append(lost, result.Loss{What: result.VanishedSource, Name: source, Message: message})
+		}
+	}
+	return lost
+}
+
+// visibility tells whether a finding of the baseline would have been found again, were it still there.
+func visibility(before, after *result.Report, policy Policy) func(*result.Finding) bool {
+	named, sources := namedHosts(before, after), readSources(after)
+	unreadable := unreadableIndex(after.Coverage)
+	return func(f *result.Finding) bool {
+		isHost := func(h result.NamedHost) bool { return strings.EqualFold(h.Host, f.Host) }
+		switch at := slices.IndexFunc(after.Coverage.NamedHosts, isHost); {
+		case !policy.Reads(f.Host),
+			slices.ContainsFunc(named, isHost) && !containsFold(after.Coverage.Hosts, f.Host),
+			at >= 0 && !slices.Contains(after.Coverage.NamedHosts[at].Sources, f.Source),
+			after.Coverage.Sources != nil && !slices.Contains(sources, f.Source),
+			after.Rules != nil && !slices.ContainsFunc(after.Rules, func(r result.Rule) bool { return r.ID == f.Rule }),
+			// It has slid out of the period, and may well be still there.
+			!f.LastSeen.IsZero() && f.LastSeen.Before(after.Since),
+			!after.Until.IsZero() && !f.FirstSeen.Before(after.Until):
+			return false
+		}
+		return !slices.ContainsFunc(f.Evidence, func(e result.Evidence) bool { return len(unreadable[tail(e.Path, nil)]) > 0 })
+	}
+}

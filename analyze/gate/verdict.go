@@ -1,0 +1,163 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/compare"
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Judge adds the verdict to a report that has been through Accept and, if there is a baseline, Compare.
+func (c *Config) Judge(r *result.Report) {
+	v := &result.Verdict{Status: result.Passed, FailOn: c.FailOn, Strict: c.Strict, Failures: c.failedFindings(r)}
+	if r.Comparison == nil {
+		v.Lost = compare.Lost(nil, r, c.Policy)
+	} else {
+		v.Lost, v.Failures = r.Comparison.Lost, append(v.Failures, failedRates(r)...)
+	}
+	if slices.ContainsFunc(v.Lost, func(l result.Loss) bool { return !l.Excused }) {
+		v.Status = result.Uncovered
+	} else if len(v.Failures) > 0 {
+		v.Status = result.Failed
+	}
+	v.Summary = c.summary(v, r.Comparison)
+	r.Verdict = v
+}
+
+// failedFindings gathers the findings that fail the gate, by cause and kind, worst first.
+func (c *Config) failedFindings(r *result.Report) []result.Failure {
+	newKinds, known := map[string]bool{}, map[string]bool{}
+	if r.Comparison != nil {
+		for _, k := range r.Comparison.Kinds {
+			newKinds[k.Kind] = k.Standing == result.New
+		}
+		for _, fingerprint := range r.Comparison.Persisting {
+			known[fingerprint] = true
+		}
+	}
+	failures, index := []result.Failure{}, map[[2]string]int{}
+	for _, f := range r.Findings {
+		severe, cause := f.Severity.AtLeast(c.FailOn), ""
+		switch {
+		case f.Accepted != "":
+			continue
+		// The baseline knows what was accepted, so an expiry would otherwise change nothing.
+		case severe && slices.ContainsFunc(r.Acceptances, func(a result.Acceptance) bool { return a.Expired && matches(a, &f) }):
+			cause = result.Expired
+		case severe && r.Comparison == nil:
+			cause = result.AnyFinding
+		case severe && newKinds[f.Kind] && !known[f.Fingerprint]:
+			cause = result.NewKind
+		case c.Strict && !known[f.Fingerprint] && (severe || !c.FailOnChosen):
+			cause = result.NewFinding
+		default:
+			continue
+		}
+		key := [2]string{cause, f.Kind}
+		if _, seen := index[key]; !seen {
+			index[key], failures = len(failures), append(failures, result.Failure{Cause: cause, Name: f.Kind, Rule: f.Rule, Message: f.Message})
+		}
+		failure := &failures[index[key]]
+		failure.Findings = append(failure.Findings, f.Fingerprint)
+	}
+	return failures
+}
+
+func failedRates(r *result.Report) (failures []result.Failure) {
+	for _, change := range r.Comparison.Rates {
+		if change.Gates && change.Trend == result.Worse {
+			failures = append(failures, result.Failure{Cause: result.WorseRate, Name: change.Title(), Message: human.Change(change)})
+		}
+	}
+	for _, k := range r.Comparison.Kinds {
+		if !k.Gates || k.Trend != result.Worse {
+			continue
+		}
+		failure := result.Failure{Cause: result.WorseRate, Name: k.Kind, Rule: k.Rule, Message: human.Change(k.RateChange)}
+		for _, f := range r.Findings {
+			if f.Kind == k.Kind && f.Accepted == "" {
+				failure.Findings = append(failure.Findings, f.Fingerprint)
+			}
+		}
+		failures = append(failures, failure)
+	}
+	return failures
+}
+
+func (c *Config) summary(v *result.Verdict, comparison *result.Comparison) string {
+	reasons := slices.Concat(lossCounts(v.Lost), c.failureCounts(v.Failures))
+	switch {
+	case len(reasons) > 0:
+		return human.List(reasons)
+	case comparison == nil:
+		return "no finding" + c.severities() + " that is not accepted"
+	}
+	text := "no new kind" + c.severities()
+	if c.Strict {
+		text = "no new finding"
+		if c.FailOnChosen {
+			text += c.severities()
+		}
+	}
+	text += ", and no rate is clearly worse"
+	open := 0
+	for _, change := range comparison.Rates {
+		if change.Gates && change.Trend == result.Inconclusive {
+			open++
+		}
+	}
+	if open > 0 {
+		text += fmt.Sprintf(" (%d inconclusive)", open)
+	}
+	return text
+}
+
+func (c *Config) severities() string {
+	return map[result.Severity]string{result.Error: " at severity error", result.Warning: " at severity warning or error"}[c.FailOn]
+}
+
+func lossCounts(lost []result.Loss) (texts []string) {
+	counts := map[string]int{}
+	for _, l := range lost {
+		if !l.Excused {
+			counts[l.What]++
+		}
+	}
+	for _, wording := range [][2]string{
+		{result.MissingHost, "missing host"}, {result.VanishedSource, "vanished source"}, {result.UnreadableInput, "unreadable input"},
+	} {
+		if n := counts[wording[0]]; n > 0 {
+			texts = append(texts, human.Count(n, wording[1]))
+		}
+	}
+	if counts[result.NothingRead] > 0 {
+		texts = append(texts, "nothing to check")
+	}
+	return texts
+}
+
+func (c *Config) failureCounts(failures []result.Failure) (texts []string) {
+	counts := map[string]int{}
+	for _, f := range failures {
+		if f.Cause == result.NewKind || f.Cause == result.WorseRate {
+			counts[f.Cause]++
+		} else {
+			counts[f.Cause] += len(f.Findings)
+		}
+	}
+	for _, wording := range [][3]string{
+		{result.AnyFinding, "finding", c.severities()},
+		{result.NewKind, "new kind", "of finding"},
+		{result.NewFinding, "new finding"},
+		{result.Expired, "finding", "whose acceptance has expired"},
+		{result.WorseRate, "worse rate"},
+	} {
+		if n := counts[wording[0]]; n > 0 {
+			texts = append(texts, strings.TrimSpace(human.Count(n, wording[1])+" "+strings.TrimSpace(wording[2])))
+		}
+	}
+	return texts
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/analyze/compare"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const baselineUsage = "compare with `FILE`, an earlier report in JSON"
+
+// against makes a report, and compares it with the one that --baseline names, if that flag was given.
+func (f *analysisFlags) against(call *invocation, options analyze.Options, flags *pflag.FlagSet) (*result.Report, error) {
+	if !flags.Changed("baseline") {
+		return f.analyse(call, options)
+	}
+	path := flags.Lookup("baseline").Value.String()
+	if path == "" { // most likely a variable that is not set
+		return nil, errors.New("--baseline needs a file")
+	}
+	baseline, err := compare.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	found, err := f.analyse(call, options)
+	if err == nil {
+		f.rules.config.Compare(found, baseline, path)
+	}
+	return found, err
+}

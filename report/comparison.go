@@ -1,0 +1,213 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Comparison is the view of a report for the sake of its comparison.
+var Comparison = Paged(comparisonPage).With(CSV, comparisonCSV)
+
+func comparisonPage(page Page, r *result.Report, style Style) {
+	c := r.Comparison
+	page.Text(trendHeadline(c))
+	lostSection(page, c, style)
+	rateSection(page, c, style, true)
+	changeHeading(page, r)
+	kindList(page, c.Kinds, style)
+}
+
+func trendHeadline(c *result.Comparison) string {
+	named := map[result.Trend][]string{}
+	for _, change := range c.Rates {
+		named[change.Trend] = append(named[change.Trend], change.Title())
+	}
+	for _, k := range c.Kinds {
+		if k.Trend == result.Better || k.Trend == result.Worse {
+			named[k.Trend] = append(named[k.Trend], k.Rule+" ("+k.Source+")")
+		}
+	}
+	var sentences []string
+	if names := slices.Compact(named[result.Better]); len(names) > 0 {
+		sentences = append(sentences, "Better: "+human.List(names)+".")
+	}
+	if names := slices.Compact(named[result.Worse]); len(names) > 0 {
+		sentences = append(sentences, "Worse: "+human.List(names)+".")
+	}
+	if len(sentences) == 0 {
+		sentences = append(sentences, "No rate has clearly changed.")
+	}
+	if n := len(named[result.Inconclusive]); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Inconclusive: %d of %s.", n, human.Count(len(c.Rates), "rate")))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// newsSections lead a report that has a baseline.
+func newsSections(page Page, r *result.Report, style Style) {
+	c := r.Comparison
+	if c == nil {
+		return
+	}
+	changeHeading(page, r)
+	lostSection(page, c, style)
+	fresh := slices.DeleteFunc(pick(r.ByFingerprint(), c.New), func(f *result.Finding) bool { return f.Accepted != "" })
+	for _, group := range byRule(fresh) {
+		page.Heading(group.severity, "new "+string(group.severity), group.rule)
+		findingItems(page, r, group.findings, style)
+	}
+	kindList(page, changedKinds(c, style), style)
+	rateSection(page, c, style, false)
+}
+
+func changeSections(page Page, r *result.Report, style Style) {
+	changeHeading(page, r)
+	kindList(page, changedKinds(r.Comparison, style), style)
+}
+
+func changeHeading(page Page, r *result.Report) {
+	c, kinds := r.Comparison, map[result.Standing]int{}
+	for _, k := range c.Kinds {
+		kinds[k.Standing]++
+	}
+	heading := c.Baseline
+	if !c.BaselineAsOf.IsZero() {
+		heading += ", as of " + c.BaselineAsOf.UTC().Format("2 Jan 2006 15:04 MST")
+	}
+	page.Heading("", "Against", heading)
+	page.Item("findings", standings(len(c.New), len(c.Persisting), len(c.Resolved), c.Unchecked))
+	page.Item("kinds   ", standings(kinds[result.New], kinds[result.Persisting], kinds[result.Resolved], kinds[result.Unchecked]))
+	for _, note := range c.Notes {
+		page.Item("", note)
+	}
+}
+
+func standings(fresh, persisting, resolved, unchecked int) string {
+	number := func(n int) string { return human.Number(int64(n)) }
+	text := fmt.Sprintf("%s new, %s still there, %s resolved", number(fresh), number(persisting), number(resolved))
+	if unchecked > 0 {
+		text += ", " + number(unchecked) + " not looked for again"
+	}
+	return text
+}
+
+func lostSection(page Page, c *result.Comparison, style Style) {
+	if len(c.Lost) > 0 {
+		page.Heading(result.Warning, "Coverage lost", "what is missing does not count as resolved or better")
+		lossItems(page, c.Lost, style)
+	}
+}
+
+func changedKinds(c *result.Comparison, style Style) []result.KindChange {
+	return slices.DeleteFunc(slices.Clone(c.Kinds), func(k result.KindChange) bool {
+		moved := k.Trend == result.Worse || k.Trend == result.Better
+		return !style.All && !moved && (k.Standing == result.Persisting || k.Standing == result.Unchecked)
+	})
+}
+
+var standingWords = map[result.Standing]string{
+	result.New: "new", result.Persisting: "still there", result.Resolved: "resolved", result.Unchecked: "not looked for",
+}
+
+// kindList is no table, since a kind is long and has to be copied whole into a config.
+func kindList(page Page, kinds []result.KindChange, style Style) {
+	if len(kinds) == 0 {
+		return
+	}
+	page.Heading("", "", "Findings by kind")
+	shown := first(kinds, 15, style)
+	for _, k := range shown {
+		page.Item(fmt.Sprintf("%-11s", standingWords[k.Standing]), k.Kind)
+		text := fmt.Sprintf("%s; before %s, after %s", k.Severity, touched(k.Before, k.Rate), touched(k.After, k.Rate))
+		if k.Trend != result.Inconclusive || k.Standing == result.Persisting {
+			text += ": " + string(k.Trend)
+		}
+		if k.Accepted {
+			text += "; accepted"
+		}
+		page.Detail(text)
+	}
+	if more := len(kinds) - len(shown); more > 0 {
+		page.Item("", "and "+human.Count(more, "more kind")+"; --all lists them")
+	}
+}
+
+func touched(e result.Estimate, rate result.Rate) string {
+	switch {
+	case e.Value != nil:
+		return fmt.Sprintf("%s of %s (%s)", human.Number(int64(e.Count)), human.Count(e.Of, rate.Per), human.Interval(e, rate.Unit))
+	case e.Count > 0:
+		return human.Count(int64(e.Count), rate.Per)
+	}
+	return "none"
+}
+
+// rateSection leaves out, unless all are wanted, the rates that neither gate nor moved.
+func rateSection(page Page, c *result.Comparison, style Style, all bool) {
+	var rows [][]string
+	var doubts []string
+	doubted := map[string][]string{}
+	source := ""
+	for _, change := range c.Rates {
+		if !all && !style.All && !change.Gates && change.Trend != result.Worse && change.Trend != result.Better {
+			continue
+		}
+		if change.Source != source {
+			source, rows = change.Source, append(rows, []string{change.Source + ":", "", "", ""})
+		}
+		rows = append(rows, []string{
+			indent + change.Label, human.Estimate(change.Before, change.Rate), human.Estimate(change.After, change.Rate), string(change.Trend),
+		})
+		before, after := human.Interval(change.Before, change.Unit), human.Interval(change.After, change.Unit)
+		if (all || style.All || change.Trend == result.Worse) && before+after != "" {
+			rows = append(rows, []string{indent + indent + "95% interval", before, after, ""})
+		}
+		if change.Why != "" {
+			if doubted[change.Why] = append(doubted[change.Why], change.Title()); len(doubted[change.Why]) == 1 {
+				doubts = append(doubts, change.Why)
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return
+	}
+	page.Heading("", "", "Rates")
+	page.Table(Columns("rate", "before", "after", "change"), rows)
+	for _, why := range doubts {
+		names := human.List(doubted[why])
+		if len(doubted[why]) > 3 && !style.All {
+			names = human.Count(len(doubted[why]), "rate")
+		}
+		page.Item("", fmt.Sprintf("Inconclusive for %s: %s.", names, why))
+	}
+}
+
+func comparisonCSV(w io.Writer, r *result.Report, _ Style) error {
+	table := result.Table{Columns: []string{"rate", "source", "kind", "standing", "unit", "trend", "why", "p"}}
+	for _, side := range []string{"before", "after"} {
+		table.Columns = append(table.Columns, side, side+"_low", side+"_high", side+"_count", side+"_of")
+	}
+	add := func(c result.RateChange, kind string, standing result.Standing) {
+		row := []any{c.Name, c.Source, kind, string(standing), string(c.Unit), string(c.Trend), c.Why, known(c.P)}
+		for _, e := range []result.Estimate{c.Before, c.After} {
+			if e.Samples == 0 {
+				row = append(row, nil, nil, nil, nil, nil)
+			} else {
+				row = append(row, known(e.Value), known(e.Low), known(e.High), e.Count, e.Of)
+			}
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	for _, change := range r.Comparison.Rates {
+		add(change, "", "")
+	}
+	for _, k := range r.Comparison.Kinds {
+		add(k.RateChange, k.Kind, k.Standing)
+	}
+	return writeCSV(w, table)
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+// gauges gathers metrics in Prometheus's text format. Labels never name a session, a path or log text.
+type gauges struct{ bytes.Buffer }
+
+// series maps a set of labels to its value, so that none can be repeated.
+type series map[string]float64
+
+var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// labels writes names and values, given in turn.
+func labels(pairs ...string) string {
+	var parts []string
+	for pair := range slices.Chunk(pairs, 2) {
+		parts = append(parts, pair[0]+`="`+labelEscapes.Replace(Inert(pair[1]))+`"`)
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
+func (g *gauges) add(name, help string, values series) {
+	if len(values) == 0 {
+		return
+	}
+	fmt.Fprintf(g, "# HELP inquest_%s %s\n# TYPE inquest_%[1]s gauge\n", name, help)
+	for _, set := range slices.Sorted(maps.Keys(values)) {
+		fmt.Fprintf(g, "inquest_%s%s %s\n", name, set, strconv.FormatFloat(values[set], 'f', -1, 64))
+	}
+}
+
+func (g *gauges) one(name, help string, value int64) { g.add(name, help, series{"": float64(value)}) }
+
+func writePrometheus(w io.Writer, r *result.Report, _ Style) error {
+	g := new(gauges)
+	g.one("report_timestamp_seconds", "The clock of the report.", r.AsOf.Unix())
+	g.findings(r)
+	g.totals(r)
+	g.coverage(r.Coverage)
+	if r.Comparison != nil {
+		g.comparison(r.Comparison)
+	}
+	if r.Verdict != nil {
+		status := series{}
+		for known := range statusLabels {
+			status[labels("status", string(known))] = 0
+		}
+		status[labels("status", string(r.Verdict.Status))] = 1
+		g.add("check_status", "1 for the way in which check ended.", status)
+	}
+	_, err := w.Write(g.Bytes())
+	return err
+}
+
+func (g *gauges) findings(r *result.Report) {
+	byRule, byHost, accepted := series{}, series{}, int64(0)
+	for _, severity := range result.Severities {
+		for _, rule := range r.Rules {
+			byRule[labels("rule", rule.ID, "severity", string(severity))] = 0
+		}
+		for _, host := range r.Coverage.Hosts {
+			byHost[labels("host", host, "severity", string(severity))] = 0
+		}
+	}
+	for _, f := range r.Findings {
+		if f.Accepted != "" {
+			accepted++
+			continue
+		}
+		byRule[labels("rule", f.Rule, "severity", string(f.Severity))]++
+		byHost[labels("host", f.Host, "severity", string(f.Severity))]++
+	}
+	g.add("findings", "Findings that are not accepted, by rule.", byRule)
+	g.add("host_findings", "Findings that are not accepted, by host.", byHost)
+	g.one("accepted_findings", "Findings that the config accepts.", accepted)
+	g.one("incidents", "Incidents.", int64(len(r.Incidents)))
+}
+
+func (g *gauges) totals(r *result.Report) {
+	t, runs := r.Totals, series{}
+	g.one("runs", "Runs.", t.Runs)
+	for _, o := range r.Outcomes {
+		runs[labels("source", o.Source, "outcome", o.Outcome)] += float64(o.Runs)
+	}
+	g.add("outcome_runs", "Runs by outcome.", runs)
+	g.one("sessions", "Sessions.", t.Sessions)
+	g.one("tool_calls", "Tool calls.", t.ToolCalls)
+	g.one("tool_errors", "Tool calls that failed.", t.ToolErrors)
+	g.add("tokens", "Tokens, in four disjoint counters.", series{
+		labels("type", "input"): float64(t.Tokens.Input), labels("type", "cache_read"): float64(t.Tokens.CacheRead),
+		labels("type", "cache_write"): float64(t.Tokens.CacheWrite), labels("type", "output"): float64(t.Tokens.Output),
+	})
+	g.one("unpriced_tokens", "Tokens whose cost is unknown.", t.UnpricedTokens)
+	if t.CostUSD != nil {
+		g.add("cost_usd", "The recorded or estimated cost of the other tokens.", series{"": *t.CostUSD})
+	}
+}
+
+func (g *gauges) coverage(c result.Coverage) {
+	g.one("files", "Main files, readable or not.", c.Files)
+	g.one("partial_files", "Files that were read in part.", c.Partial)
+	g.one("unreadable_files", "Files that could not be read.", c.Unreadable)
+	present := series{}
+	for _, h := range c.NamedHosts {
+		present[labels("host", h.Host)] = 0
+	}
+	for _, host := range c.SilentHosts {
+		present[labels("host", host)] = 0
+	}
+	for _, host := range c.Hosts {
+		present[labels("host", host)] = 1
+	}
+	g.add("host_has_logs", "1 if the host has logs, and 0 if it was named and has none.", present)
+}
+
+func (g *gauges) comparison(c *result.Comparison) {
+	g.add("compared_findings", "Findings against the baseline.", series{
+		labels("standing", string(result.New)):        float64(len(c.New)),
+		labels("standing", string(result.Persisting)): float64(len(c.Persisting)),
+		labels("standing", string(result.Resolved)):   float64(len(c.Resolved)),
+		labels("standing", string(result.Unchecked)):  float64(c.Unchecked),
+	})
+	lost := series{}
+	for _, what := range []string{result.NothingRead, result.MissingHost, result.VanishedSource, result.UnreadableInput} {
+		lost[labels("what", what)] = 0
+	}
+	for _, loss := range c.Lost {
+		if !loss.Excused {
+			lost[labels("what", loss.What)]++
+		}
+	}
+	g.add("lost_coverage", "What the baseline covered and this report does not.", lost)
+	values, denominators, worse := series{}, series{}, series{}
+	for _, change := range c.Rates {
+		set := labels("rate", change.Name, "source", change.Source)
+		if worse[set] = 0; change.Trend == result.Worse {
+			worse[set] = 1
+		}
+		if denominators[set] = float64(change.After.Of); change.After.Value != nil {
+			values[set] = *change.After.Value
+		}
+	}
+	g.add("rate", "The value of each rate: a share, tokens, dollars or seconds.", values)
+	g.add("rate_denominator", "What the rate was measured on.", denominators)
+	g.add("rate_worse", "1 if the rate is worse than the baseline's, beyond chance and the margin.", worse)
+}
