@@ -49,7 +49,7 @@ func headline(r *result.Report) string {
 	case len(counts) > 0:
 		text = "No incidents; " + human.List(counts) + "."
 	}
-	if r.Totals.Runs+r.Totals.Sessions == 0 && !(r.Since.IsZero() && r.Until.IsZero()) {
+	if r.Totals.Runs+r.Totals.Sessions == 0 && (!r.Since.IsZero() || !r.Until.IsZero()) {
 		text += " No session or run was active in the chosen period."
 	}
 	if r.BlockedEarlier > 0 {

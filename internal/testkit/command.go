@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -32,9 +31,19 @@ func Main(m *testing.M) {
 
 // Root is the top of the checkout.
 func Root(path ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, path...)...)
+	return filepath.Join(append([]string{root}, path...)...)
 }
+
+// root is found before any test can change the working directory.
+var root = func() string {
+	folder, _ := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+	}
+	return folder
+}()
 
 var build = sync.OnceValues(func() (string, error) {
 	// go test reuses a result unless a file that the test looked at has changed, and it cannot see into go build.
@@ -48,7 +57,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(binFolder, "inquest")
-	arguments := []string{"build", "-buildvcs=false", "-ldflags=-s -w", fmt.Sprintf("-race=%t", raceEnabled()), "-o", binary, "./cmd/inquest"}
+	arguments := []string{"build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", fmt.Sprintf("-race=%t", raceEnabled()), "-o", binary, "./cmd/inquest"}
 	compile := exec.Command("go", arguments...)
 	compile.Dir = Root()
 	if output, err := compile.CombinedOutput(); err != nil {

@@ -11,8 +11,25 @@ import (
 )
 
 // harnessFindings are all the findings of each case, as "severity rule". A case that is not listed has none.
-// Only the model API can judge codex/broken-bad-encrypted and pi/broken-bad-signature, and their logs end before it did.
+// Only the model API can judge broken-bad-encrypted and broken-bad-signature, and their logs end before it did.
 var harnessFindings = map[string][]string{
+	"claude-code/error-storm":                  {"warning error-storm"},
+	"claude-code/killed":                       {"note unanswered-tool-call"},
+	"claude-code/killed-resumed":               {"warning meter-mismatch"},
+	"claude-code/broken-bad-image-old":         {"error rejected-record"},
+	"claude-code/broken-blank-text-old":        {"error rejected-record"},
+	"claude-code/broken-dangling-parent":       {"error broken-history"},
+	"claude-code/broken-duplicate-call-id-old": {"error rejected-record"},
+	"claude-code/broken-duplicate-result-old":  {"error orphan-tool-result"},
+	"claude-code/broken-empty-error-old":       {"error rejected-record"},
+	"claude-code/broken-empty-text-old":        {"error rejected-record"},
+	"claude-code/broken-foreign-call-id":       {"error rejected-record"},
+	"claude-code/broken-lone-surrogate-old":    {"error rejected-record"},
+	"claude-code/broken-missing-result":        {"note unanswered-tool-call"},
+	"claude-code/broken-orphan-result-old":     {"error orphan-tool-result"},
+	"claude-code/broken-torn-middle":           {"warning damaged-log", "warning meter-mismatch", "warning orphan-tool-result"},
+	"claude-code/broken-torn-tail":             {"note damaged-log"},
+
 	"codex/approval-never":             {"error escalation-storm"},
 	"codex/error-storm":                {"error escalation-storm"},
 	"codex/killed":                     {"note unanswered-tool-call"},
@@ -60,8 +77,8 @@ type harnessCounts struct {
 	Tokens     result.Tokens
 }
 
-func TestCodexPiAndOpencode(t *testing.T) {
-	for _, source := range []string{"codex", "pi", "opencode"} {
+func TestHarnesses(t *testing.T) {
+	for _, source := range []string{"claude-code", "codex", "pi", "opencode"} {
 		for _, answers := range testkit.Glob(t, testkit.Shared(t, "corpus", source, "*", "answers.json")) {
 			name := source + "/" + filepath.Base(filepath.Dir(answers))
 			t.Run(name, func(t *testing.T) {
@@ -101,5 +118,23 @@ func checkHarnessCase(t *testing.T, name, answers string) {
 	}
 	if c := report.Coverage; c.UnknownRecords > 0 || c.Unreadable > 0 {
 		t.Errorf("coverage: %+v", c)
+	}
+}
+
+// The public transcripts are real, healthy work: the control for false alarms.
+func TestPublicClaudeCodeTranscripts(t *testing.T) {
+	r := testkit.Report(t, testkit.Shared(t, "corpus", "claude-code-public"))
+	want := result.Tokens{Input: 22_690, CacheWrite: 963_485, CacheRead: 15_402_141, Output: 49_116}
+	if r.Totals.Tokens != want || r.Totals.ToolCalls != 394 || r.Totals.ToolErrors != 50 {
+		t.Errorf("totals %+v", r.Totals)
+	}
+	const ccusage = 13.55
+	if cost := *r.Totals.CostUSD; cost < 0.99*ccusage || cost > 1.01*ccusage || r.Totals.UnpricedTokens > 0 {
+		t.Errorf("cost $%.2f with %d tokens unpriced, want within 1%% of $%.2f", cost, r.Totals.UnpricedTokens, ccusage)
+	}
+	for _, f := range r.Findings {
+		if f.Severity != result.Note {
+			t.Errorf("%s %s: %s", f.Severity, f.Rule, f.Message)
+		}
 	}
 }

@@ -1,0 +1,77 @@
+package scenario
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+func tarOf(t *testing.T, folder string, compress func(io.Writer) io.WriteCloser) []byte {
+	var packed bytes.Buffer
+	stream := compress(&packed)
+	entries := tar.NewWriter(stream)
+	testkit.Must(t, errors.Join(entries.AddFS(os.DirFS(folder)), entries.Close(), stream.Close()))
+	return packed.Bytes()
+}
+
+func gzipped(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }
+
+func zstded(w io.Writer) io.WriteCloser {
+	encoder, _ := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	return encoder
+}
+
+func TestArchivesReadLikeFolders(t *testing.T) {
+	t.Parallel()
+	samples := testkit.Root("samples")
+	var zipped bytes.Buffer
+	entries := zip.NewWriter(&zipped)
+	testkit.Must(t, errors.Join(entries.AddFS(os.DirFS(samples)), entries.Close()))
+	want := gistOf(t, samples)
+	for name, content := range map[string][]byte{"a.ZIP": zipped.Bytes(), "a.tar.gz": tarOf(t, samples, gzipped), "a.tar.zst": tarOf(t, samples, zstded)} {
+		wantGist(t, want, testkit.Write(t, filepath.Join(t.TempDir(), name), content))
+	}
+}
+
+func TestACutArchiveIsNamedAndItsStartIsRead(t *testing.T) {
+	t.Parallel()
+	packed := tarOf(t, testkit.Root("samples"), gzipped)
+	path := testkit.Write(t, filepath.Join(t.TempDir(), "cut.tar.gz"), packed[:len(packed)/2])
+	r := testkit.Report(t, path)
+	if problem := r.Coverage.Problems[0]; r.Totals.Runs == 0 || problem.Path != path || !strings.Contains(problem.Reason, "cannot unpack") {
+		t.Errorf("%d runs, problems %+v", r.Totals.Runs, r.Coverage.Problems)
+	}
+}
+
+func TestArchiveEntriesStayInside(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	log, outside := testkit.Read(t, s.turns(synth.Pi)), t.TempDir()
+	var packed bytes.Buffer
+	entries := tar.NewWriter(&packed)
+	testkit.Must(t, entries.WriteHeader(&tar.Header{Name: "link", Typeflag: tar.TypeSymlink, Linkname: outside}))
+	for _, name := range []string{"link/a.jsonl", outside + "/b.jsonl", strings.Repeat("../", 20) + outside + "/c.jsonl"} {
+		testkit.Must(t, entries.WriteHeader(&tar.Header{Name: name, Size: int64(len(log))}))
+		_, err := entries.Write(log)
+		testkit.Must(t, err)
+	}
+	testkit.Must(t, entries.Close())
+	shell := testkit.New(t)
+	shell.Env = []string{"TMPDIR=" + outside}
+	shell.Expect(0, "report", testkit.Write(t, filepath.Join(s.dir, "a.tar"), packed.Bytes()))
+	if left, _ := os.ReadDir(outside); len(left) > 0 {
+		t.Errorf("%v was left outside", left)
+	}
+}
