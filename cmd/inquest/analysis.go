@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/gate"
 	"github.com/inquest/inquest/internal/when"
 	"github.com/inquest/inquest/queries"
+	"github.com/inquest/inquest/repair"
 	"github.com/inquest/inquest/report"
 )
 
@@ -60,7 +61,7 @@ func (f *analysisFlags) options(paths []string) (o analyze.Options, err error) {
 		}
 		o.Memory = int64(size)
 	}
-	o.Hosts = f.hosts
+	o.Hosts, o.Repairable = f.hosts, repair.Repairable
 	o.Read, o.NamedHosts, err = f.readOptions(paths)
 	return o, err
 }

@@ -31,6 +31,8 @@ var commands = []*command{
 	showCommand,
 	sqlCommand,
 	rulesCommand,
+	repairCommand,
+	undoCommand,
 	checkCommand,
 	compareCommand,
 	completionCommand,

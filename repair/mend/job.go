@@ -11,6 +11,8 @@ type Log struct {
 	Source, ID, Path string
 	// ForkedFrom is the ID of the session that it was forked from.
 	ForkedFrom string
+	// Identity and Parent are as in an Occurrence.
+	Identity, Parent int64
 }
 
 // A Job is the mending of one file, with whatever has to change along with it.
@@ -112,6 +114,12 @@ func (j *Job) Reaches(path, why string) bool {
 
 // Forks lists the logs under the given paths that were forked from the one in path.
 func (j *Job) Forks(path string) []Log { return j.Stage.forksOf(path) }
+
+// Children lists the logs under the given paths that a session spawned.
+func (j *Job) Children(identity int64) []Log { return j.Stage.children[identity] }
+
+// Copies lists the logs under the given paths that have an identity, the most complete first.
+func (j *Job) Copies(identity int64) []Log { return j.Stage.copies[identity] }
 
 func including[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {

@@ -22,8 +22,9 @@ type Stage struct {
 	// Round is set by the transaction, and marks what is staged.
 	Round int
 
-	logs  map[string]Log
-	forks map[string][]Log
+	logs             map[string]Log
+	forks            map[string][]Log
+	children, copies map[int64][]Log
 }
 
 // Staged is the future of one file.
@@ -43,7 +44,12 @@ type Staged struct {
 // NewStage returns an empty stage that knows of these logs.
 func NewStage(folder string, inside func(string) bool, logs []Log) *Stage {
 	s := &Stage{Folder: folder, Inside: inside, Round: 1, Files: map[string]*Staged{}, logs: map[string]Log{}, forks: map[string][]Log{}}
+	s.children, s.copies = map[int64][]Log{}, map[int64][]Log{}
 	for _, log := range logs {
+		s.copies[log.Identity] = append(s.copies[log.Identity], log)
+		if log.Parent != 0 {
+			s.children[log.Parent] = append(s.children[log.Parent], log)
+		}
 		s.logs[log.Path] = log
 		if log.ForkedFrom != "" {
 			s.forks[log.ForkedFrom] = append(s.forks[log.ForkedFrom], log)

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair"
+	"github.com/inquest/inquest/report"
+)
+
+var repairCommand = &command{
+	name:      "repair",
+	arguments: "PATH...",
+	summary:   "mend broken sessions; a preview unless you add --apply",
+	about: `Says for each broken session what is wrong and what would change. With --apply it backs the files
+up and changes them, unless their harness may still be at work. It writes only inside the PATHs,
+and to a harness's own lock and cache. It exits 1 while a session stays blocked, or was refused.`,
+	examples: []example{
+		{"inquest repair samples/laptop", "preview"},
+		{"inquest repair samples/laptop --diff", "with the records before and after"},
+		{"inquest repair ~/.dsh --apply", "mend in place"},
+		{"inquest repair samples/lab-2 --copy-to mended", "write mended copies, and close orphaned runs"},
+	},
+	define: func(flags *pflag.FlagSet) func(*invocation) error {
+		var f repairFlags
+		f.define(flags)
+		return f.run
+	},
+}
+
+const assumeStoppedHelp = "go on despite a recent write or a running harness; never overrides a held lock or an open file"
+
+type repairFlags struct {
+	repair.Options
+	items    []string
+	analysis analysisFlags
+	output   *outputFlags[*result.Repair]
+	flags    *pflag.FlagSet
+}
+
+func (f *repairFlags) define(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.Apply, "apply", false, "make the changes")
+	flags.BoolVar(&f.Diff, "diff", false, "show each changed record, decoded and redacted")
+	flags.BoolVar(&f.AllowLoss, "allow-loss", false, "also make the changes that discard content")
+	flags.BoolVar(&f.AssumeStopped, "assume-stopped", false, assumeStoppedHelp)
+	flags.StringArrayVar(&f.items, "item", nil, "mend the record at `FILE:LINE`, which only the model's server can tell is bad; may be repeated")
+	flags.StringVar(&f.CopyTo, "copy-to", "", "write mended copies under `DIR`, and leave the originals alone")
+	f.output, f.flags = defineOutput(flags, report.Repair), flags
+	f.analysis.inputFlags.define(flags)
+	flags.StringVar(&f.analysis.asOf, "as-of", "", "take `TIME` as now, for judging which runs are orphaned")
+	f.analysis.zone = "UTC"
+}
+
+func (f *repairFlags) run(call *invocation) (err error) {
+	paths := call.arguments
+	switch {
+	case len(paths)+len(f.analysis.hostFolders) == 0:
+		return errors.New(`repair needs a PATH; "inquest report" finds what is broken, and prints the command`)
+	case f.flags.Changed("copy-to") && f.CopyTo == "":
+		return errors.New("--copy-to needs a folder")
+	}
+	if f.Items, err = parseItems(f.items); err != nil {
+		return err
+	}
+	if err := f.output.check(paths); err != nil {
+		return err
+	}
+	if f.Analysis, err = f.analysis.options(paths); err != nil {
+		return err
+	}
+	stopProgress := showProgress(call.stderr, &f.Analysis.Read)
+	r, err := repair.Run(call.ctx, f.Options)
+	stopProgress()
+	if err != nil {
+		return asExit(err)
+	}
+	if err := f.analysis.requireLogs(paths, r.Coverage); err != nil {
+		return err
+	}
+	f.suggest(r, paths)
+	if err := f.output.write(call, r, f.analysis.style(paths, f.Analysis)); err != nil {
+		return err
+	}
+	statuses := statusesOf(r.Interrupted)
+	for _, session := range r.Sessions {
+		statuses = append(statuses, session.Status)
+	}
+	return repairExit(statuses, r.Blocked > 0)
+}
+
+func parseItems(texts []string) (items []repair.Item, err error) {
+	for _, text := range texts {
+		colon := strings.LastIndexByte(text, ':')
+		line, err := strconv.ParseInt(text[colon+1:], 10, 64)
+		if colon <= 0 || err != nil || line < 1 {
+			return nil, fmt.Errorf("--item: %q does not read FILE:LINE", text)
+		}
+		items = append(items, repair.Item{Path: text[:colon], Line: line})
+	}
+	return items, nil
+}
+
+// suggest fills in the commands to run next.
+func (f *repairFlags) suggest(r *result.Repair, paths []string) {
+	if r.ID != "" {
+		r.Command = []string{"inquest", "undo", r.ID}
+	}
+	for _, session := range r.Sessions {
+		if session.Status == result.Planned {
+			r.Command = append(f.again(paths), "--apply")
+		}
+		for i, outside := range session.Outside {
+			session.Outside[i].Command = f.again(append(slices.Clone(paths), outside.Path))
+		}
+	}
+}
+
+// again is this command as a preview of paths, with the flags that bear on what is changed.
+func (f *repairFlags) again(paths []string) []string {
+	command := []string{"inquest", "repair"}
+	for _, path := range paths {
+		if strings.HasPrefix(path, "-") {
+			path = "./" + path
+		}
+		command = append(command, path)
+	}
+	f.flags.Visit(func(flag *pflag.Flag) {
+		name := "--" + flag.Name
+		switch list, isList := flag.Value.(pflag.SliceValue); {
+		case slices.Contains([]string{"apply", "diff", "copy-to", "format", "output", "all"}, flag.Name):
+		case isList:
+			for _, value := range list.GetSlice() {
+				command = append(command, name, value)
+			}
+		case flag.Value.Type() != "bool":
+			command = append(command, name, flag.Value.String())
+		case flag.Value.String() == "true":
+			command = append(command, name)
+		}
+	})
+	return command
+}
+
+func statusesOf(restorations []result.Restoration) (statuses []result.RepairStatus) {
+	for _, r := range restorations {
+		statuses = append(statuses, r.Status)
+	}
+	return statuses
+}
+
+func repairExit(statuses []result.RepairStatus, blocked bool) error {
+	switch {
+	case slices.Contains(statuses, result.Errored):
+		return exit{exitTrouble, "some files could not be read or written; the output says which, and why"}
+	case blocked || slices.Contains(statuses, result.Refused):
+		return exit{status: exitFailed}
+	}
+	return nil
+}
+
+// asExit gives the errors that are no failure their own status.
+func asExit(err error) error {
+	switch {
+	case errors.Is(err, repair.ErrNothingToUndo):
+		return exit{exitUncovered, err.Error()}
+	case repair.IsRefusal(err):
+		return exit{exitFailed, err.Error()}
+	}
+	return err
+}

@@ -1,0 +1,22 @@
+// Package owner keeps a file with its user when someone else, such as root, writes it.
+package owner
+
+import "os"
+
+// An Owner is a user and a group. nil stands for a system that has neither.
+type Owner struct {
+	User  int `json:"user"`
+	Group int `json:"group"`
+}
+
+// Give hands a file to the owner, unless it has that owner already.
+func (o *Owner) Give(path string) error {
+	info, err := os.Lstat(path)
+	if err != nil || o == nil {
+		return err
+	}
+	if now := Of(info); now == nil || *now == *o {
+		return nil
+	}
+	return os.Lchown(path, o.User, o.Group)
+}

@@ -1,0 +1,240 @@
+package commit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/inquest/inquest/internal/owner"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// draftName is the manifest's until it is whole. It is the first file of a set's folder.
+const draftName = "draft"
+
+// A Refusal is a reason not to write, as opposed to a write that failed.
+type Refusal struct{ Why string }
+
+func (r *Refusal) Error() string { return r.Why }
+
+// Refuse formats a Refusal.
+func Refuse(format string, values ...any) error { return &Refusal{fmt.Sprintf(format, values...)} }
+
+// A Change is a staged file, ready to commit. Its Path is absolute.
+type Change struct {
+	mend.Staged
+	Cache bool
+}
+
+// Unchanged refuses a file that is no longer as it was when it was read.
+func Unchanged(path string, then fs.FileInfo) error {
+	now, err := os.Lstat(path)
+	if err != nil || !os.SameFile(now, then) || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()) {
+		return Changed(path)
+	}
+	return nil
+}
+
+// Changed is the refusal of a file that was written to during the repair.
+func Changed(path string) error {
+	return Refuse("%s changed while the repair was planned; stop what writes to it and run the repair again", path)
+}
+
+// Commit makes the changes of a set that has its Repair, Source and Subject. After an error
+// every original is as it was, or else the set stays interrupted, for Recover.
+func (s *Store) Commit(set *Set, changes []Change) error {
+	s.sets++
+	set.Version, set.Time = formatVersion, time.Now().UTC()
+	set.folder = filepath.Join(s.Folder, set.Repair, fmt.Sprintf("%06d", s.sets))
+	if err := s.backUp(set, changes); err != nil {
+		_ = s.discard(set.folder) // what is left is swept or recovered
+		return err
+	}
+	touched, err := s.replace(set, changes)
+	if err == nil {
+		return nil
+	}
+	var undoErr error
+	if touched {
+		undoErr = s.restore(set)
+	}
+	if undoErr == nil {
+		undoErr = s.forget(set)
+	}
+	if undoErr != nil {
+		return fmt.Errorf("%w; the next repair --apply or undo rolls it back", err)
+	}
+	return err
+}
+
+func (s *Store) backUp(set *Set, changes []Change) error {
+	draft := filepath.Join(set.folder, draftName)
+	err := s.disk.step("create", set.folder, func() error {
+		if err := os.MkdirAll(set.folder, 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(draft, nil, 0o600)
+	})
+	if err != nil {
+		return err
+	}
+	for i, change := range changes {
+		file, err := s.backUpFile(set.backup(i), change)
+		if err != nil {
+			return err
+		}
+		set.Files = append(set.Files, file)
+	}
+	manifest, err := json.MarshalIndent(set, "", " ")
+	if err != nil {
+		return err
+	}
+	if _, err := s.disk.create(draft+".new", bytes.NewReader(manifest), nil); err != nil {
+		return err
+	}
+	if err := s.disk.rename(draft+".new", draft); err != nil {
+		return err
+	}
+	if err := s.disk.rename(draft, set.manifest(Committing)); err != nil {
+		return err
+	}
+	set.State = Committing
+	return errors.Join(s.disk.syncFolder(set.folder), s.disk.syncFolder(filepath.Dir(set.folder)), s.disk.syncFolder(s.Folder))
+}
+
+func (s *Store) backUpFile(backup string, change Change) (file File, err error) {
+	info := change.Original
+	file = File{
+		Path: Path(change.Path), Mode: info.Mode(), Owner: owner.Of(info), Modified: info.ModTime().UTC(), Cache: change.Cache, Rows: change.Rows,
+	}
+	if file.Rows != nil {
+		return file, nil
+	}
+	if file.Before, err = s.disk.copy(backup, change.Path, nil); err != nil || change.Removed {
+		return file, err
+	}
+	file.After, err = HashOf(change.Content)
+	return file, err
+}
+
+// replace also reports whether it got as far as an original.
+func (s *Store) replace(set *Set, changes []Change) (touched bool, err error) {
+	for i, file := range set.Files {
+		if file.After == "" {
+			continue
+		}
+		if _, err := s.disk.copy(set.beside(i), changes[i].Content, file.dress(nudged(file.Modified))); err != nil {
+			return false, err
+		}
+	}
+	for _, change := range changes {
+		if change.Rows == nil {
+			if err := Unchanged(change.Path, change.Original); err != nil {
+				return false, err
+			}
+		}
+	}
+	for i, file := range set.Files {
+		if err := s.put(set, i); err != nil {
+			return i > 0 || file.Rows == nil, err
+		}
+	}
+	return true, s.settle(set, Committed)
+}
+
+// nudged is the time of a mended file. Harnesses list sessions by it, so it stays near; programs that copy logs
+// compare it, so it must differ.
+func nudged(modified time.Time) time.Time {
+	if later := modified.Add(time.Second); time.Since(later) > 0 {
+		return later
+	}
+	return time.Now()
+}
+
+func (f File) dress(modified time.Time) func(path string) error {
+	return func(path string) error {
+		if err := f.Owner.Give(path); err != nil {
+			return err
+		}
+		if err := os.Chmod(path, f.Mode); err != nil {
+			return err
+		}
+		return os.Chtimes(path, time.Time{}, modified)
+	}
+}
+
+// put takes one file to its new state.
+func (s *Store) put(set *Set, i int) error {
+	switch file := set.Files[i]; {
+	case file.Rows != nil:
+		return s.swap(set, file.Path, file.Rows)
+	case file.After == "":
+		return s.disk.remove(string(file.Path))
+	default:
+		return s.disk.rename(set.beside(i), string(file.Path))
+	}
+}
+
+func (s *Store) swap(set *Set, path Path, rows []mend.Row) error {
+	database := s.Databases[set.Source]
+	if database == nil {
+		return fmt.Errorf("%s: this inquest cannot write a database of %s", path, set.Source)
+	}
+	if err := s.disk.step("update", string(path), func() error { return nil }); err != nil {
+		return err
+	}
+	if err := database.Swap(string(path), rows); err != nil {
+		return Refuse("%s: %v", path, err)
+	}
+	return nil
+}
+
+// settle makes the renames last, and then says so.
+func (s *Store) settle(set *Set, state State) error {
+	if err := s.syncFolders(set); err != nil {
+		return err
+	}
+	return s.mark(set, state)
+}
+
+func (s *Store) syncFolders(set *Set) error {
+	for _, file := range set.Files {
+		if err := s.disk.syncFolder(filepath.Dir(string(file.Path))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) mark(set *Set, state State) error {
+	if err := s.disk.rename(set.manifest(set.State), set.manifest(state)); err != nil {
+		return err
+	}
+	set.State = state
+	return s.disk.syncFolder(set.folder)
+}
+
+// forget drops a set whose files are all as they were.
+func (s *Store) forget(set *Set) error {
+	if err := s.tidy(set); err != nil {
+		return err
+	}
+	if err := s.disk.rename(set.manifest(set.State), filepath.Join(set.folder, draftName)); err != nil {
+		return err
+	}
+	return s.discard(set.folder)
+}
+
+func (s *Store) tidy(set *Set) error {
+	for i := range set.Files {
+		if err := s.disk.remove(set.beside(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

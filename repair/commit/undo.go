@@ -1,0 +1,162 @@
+package commit
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// Undo gives a committed set its old bytes back, or refuses the whole if a file has changed since.
+func (s *Store) Undo(set *Set) error {
+	moved, err := set.movedOn()
+	if err != nil {
+		return err
+	}
+	if moved != "" {
+		return Refuse("%s has changed since the repair, and an undo would lose that; the old content is in %s", moved, set.folder)
+	}
+	for i, file := range set.Files {
+		if sum, err := HashOf(set.backup(i)); file.Rows == nil && (err != nil || sum != file.Before) {
+			return fmt.Errorf("the backup %s is missing or damaged", set.backup(i))
+		}
+	}
+	if err := s.mark(set, Undoing); err != nil {
+		return err
+	}
+	return s.finishUndo(set)
+}
+
+func (s *Store) finishUndo(set *Set) error {
+	if err := s.restore(set); err != nil {
+		return s.unlessRowsMoved(set, err)
+	}
+	if err := s.mark(set, Undone); err != nil {
+		return err
+	}
+	for i := range set.Files {
+		os.Remove(set.backup(i)) // the original is back, so a copy that stays is only litter
+	}
+	return nil
+}
+
+// unlessRowsMoved keeps a database whose transaction was refused from counting as interrupted for ever.
+func (s *Store) unlessRowsMoved(set *Set, cause error) error {
+	if _, refused := cause.(*Refusal); refused { //nolint:errorlint // swap returns it bare
+		if err := s.mark(set, Committed); err != nil {
+			return err
+		}
+	}
+	return cause
+}
+
+// Recover ends an interrupted set. An undo is finished, and a commit is rolled back,
+// unless a session has gone on from its mended file: then the commit is finished.
+func (s *Store) Recover(set *Set) error {
+	if set.State == Undoing {
+		return s.finishUndo(set)
+	}
+	moved, err := set.movedOn()
+	if err != nil {
+		return err
+	}
+	if moved != "" {
+		return s.finishCommit(set)
+	}
+	if err := s.restore(set); err != nil {
+		return s.unlessRowsMoved(set, err)
+	}
+	return s.forget(set)
+}
+
+func (s *Store) finishCommit(set *Set) error {
+	for i, file := range set.Files {
+		now, err := HashOf(string(file.Path))
+		if err != nil {
+			return err
+		}
+		if staged, _ := HashOf(set.beside(i)); now == file.Before && staged == file.After {
+			if err := s.put(set, i); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.tidy(set); err != nil {
+		return err
+	}
+	return s.settle(set, Committed)
+}
+
+// movedOn names a file that was replaced, and is now neither the old one nor the new one.
+func (s *Set) movedOn() (Path, error) {
+	for i, file := range s.Files {
+		if file.Rows != nil || file.Cache {
+			continue
+		}
+		if s.State == Committing && s.notYetReplaced(i) {
+			return "", nil
+		}
+		if info, err := os.Lstat(string(file.Path)); err == nil && !info.Mode().IsRegular() {
+			return file.Path, nil
+		}
+		now, err := HashOf(string(file.Path))
+		if err != nil {
+			return "", err
+		}
+		if now != file.Before && now != file.After {
+			return file.Path, nil
+		}
+	}
+	return "", nil
+}
+
+// notYetReplaced goes by the temporary files, which are all written before the first is renamed, and are renamed in order.
+func (s *Set) notYetReplaced(file int) bool {
+	_, err := os.Lstat(s.beside(file))
+	return err == nil
+}
+
+// restore takes each file that is in its new state back to the old one, and leaves any other alone.
+func (s *Store) restore(set *Set) error {
+	for i, file := range slices.Backward(set.Files) {
+		if file.Rows != nil {
+			if err := s.swap(set, file.Path, reversed(file.Rows)); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := s.restoreFile(set, i); err != nil {
+			return err
+		}
+	}
+	return s.syncFolders(set)
+}
+
+func (s *Store) restoreFile(set *Set, i int) error {
+	file := set.Files[i]
+	if err := s.disk.remove(set.beside(i)); err != nil {
+		return err
+	}
+	if now, err := HashOf(string(file.Path)); err != nil || now != file.After {
+		return err
+	}
+	sum, err := s.disk.copy(set.beside(i), set.backup(i), file.dress(file.Modified))
+	if err == nil && sum != file.Before {
+		err = fmt.Errorf("the backup %s is damaged", set.backup(i))
+	}
+	if err == nil {
+		err = s.disk.rename(set.beside(i), string(file.Path))
+	}
+	if err != nil {
+		_ = s.disk.remove(set.beside(i)) // or else recovery does
+	}
+	return err
+}
+
+func reversed(rows []mend.Row) (back []mend.Row) {
+	for _, row := range slices.Backward(rows) {
+		back = append(back, mend.Row{Key: row.Key, Before: row.After, After: row.Before})
+	}
+	return back
+}

@@ -1,0 +1,102 @@
+package repair
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/repair/commit"
+)
+
+// checkCopyTo keeps copies out of the inputs, where a harness would find two logs with one id.
+func (p *plan) checkCopyTo() error {
+	if p.CopyTo != "" && p.territory.holds(p.CopyTo) {
+		return fmt.Errorf("--copy-to: %s lies inside the given paths; choose a folder outside them", p.CopyTo)
+	}
+	return nil
+}
+
+// copyOut writes the mended files, and then those that they cannot be read without.
+func (p *plan) copyOut() {
+	for _, s := range p.ready() {
+		s.err = p.copyFiles(s, s.edited())
+	}
+	for _, s := range p.ready() {
+		companions := slices.DeleteFunc(s.consulted(), func(path string) bool {
+			info, err := os.Stat(path)
+			return err != nil || !info.Mode().IsRegular() || !p.territory.holds(path) || p.stage.Files[path] != nil
+		})
+		s.err = p.copyFiles(s, companions)
+		s.done = s.err == nil
+	}
+}
+
+func (p *plan) copyFiles(s *set, paths []string) error {
+	for _, path := range paths {
+		if staged := p.stage.Files[path]; staged != nil && staged.Removed {
+			continue
+		}
+		target := filepath.Join(p.CopyTo, p.relative(path))
+		if err := copyNew(target, p.stage.Current(path)); err != nil {
+			return err
+		}
+		s.copies = append(s.copies, target)
+	}
+	return nil
+}
+
+// relative is a file's path below the folder that holds all the given paths.
+func (p *plan) relative(path string) string {
+	var top string
+	for _, root := range p.Analysis.Read.Roots {
+		folder, _ := filepath.Abs(root.Path)
+		if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+			folder = filepath.Dir(folder)
+		}
+		if top == "" {
+			top = folder
+		}
+		for !holds(top, folder) && top != filepath.Dir(top) {
+			top = filepath.Dir(top)
+		}
+	}
+	absolute, _ := filepath.Abs(path)
+	if relative, err := filepath.Rel(top, absolute); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return absolute[len(filepath.VolumeName(absolute)):]
+}
+
+// copyNew writes a private file, whole or not at all, and never over another.
+func copyNew(target, from string) error {
+	if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+		there, _ := commit.HashOf(target)
+		if wanted, err := commit.HashOf(from); err != nil || there == wanted {
+			return err
+		}
+		return commit.Refuse("%s is in the way, and --copy-to overwrites nothing", target)
+	}
+	source, _, err := ingest.OpenRegular(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(target), ".inquest-*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = io.Copy(draft, source)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), target)
+}

@@ -1,0 +1,270 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/commit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// maxRounds is far more than any chain of faults that hide one another.
+const maxRounds = 16
+
+// A plan is the staged mending of all that a survey found.
+type plan struct {
+	Options
+	territory territory
+	began     time.Time
+	first     *survey
+	stage     *mend.Stage
+	cases     map[string]*patient
+}
+
+// A patient is a file that has faults, or that changes along with one that has.
+type patient struct {
+	mend.Job
+	mender        *mend.Mender
+	before, after *condition
+	named         bool // by --item
+	set           *set
+}
+
+// A set is patients that share files, and so are committed or given up together.
+type set struct {
+	members []*patient
+	err     error
+	// done says that it was committed, or that its copies were written.
+	done   bool
+	copies []string
+}
+
+func (s *set) gather(paths func(*mend.Outcome) []string) (all []string) {
+	for _, member := range s.members {
+		all = append(all, paths(&member.Outcome)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (s *set) edited() []string { return s.gather(func(o *mend.Outcome) []string { return o.Edited }) }
+func (s *set) consulted() []string {
+	return s.gather(func(o *mend.Outcome) []string { return o.Consulted })
+}
+
+func (s *set) absorb(other *set) {
+	if s == other {
+		return
+	}
+	for _, member := range other.members {
+		member.set = s
+	}
+	if s.members = append(s.members, other.members...); s.err == nil {
+		s.err = other.err
+	}
+}
+
+func (p *plan) admit(path string) *patient {
+	if known := p.cases[path]; known != nil {
+		return known
+	}
+	c := p.first.files[path]
+	admitted := &patient{
+		Job:    mend.Job{Path: path, Copy: p.CopyTo != "", AllowLoss: p.AllowLoss, Stage: p.stage},
+		mender: menderOf(c.source), before: c, after: c,
+	}
+	admitted.set = &set{members: []*patient{admitted}}
+	p.cases[path] = admitted
+	return admitted
+}
+
+func (p *plan) patients() []*patient {
+	var all []*patient
+	for _, path := range slices.Sorted(maps.Keys(p.cases)) {
+		all = append(all, p.cases[path])
+	}
+	return all
+}
+
+// ready lists the sets that have edits and no trouble.
+func (p *plan) ready() (sets []*set) {
+	for _, c := range p.patients() {
+		if s := c.set; s.members[0] == c && s.err == nil && len(s.edited()) > 0 {
+			sets = append(sets, s)
+		}
+	}
+	return sets
+}
+
+func (p *plan) accepts(o result.Occurrence) bool {
+	verdict := judge(o)
+	return verdict.Mends || verdict.InCopy && p.CopyTo != ""
+}
+
+func (p *plan) concerns(o result.Occurrence) bool {
+	return o.Blocks || p.accepts(o) || judge(o).Why != ""
+}
+
+// build mends and reads again until nothing changes.
+func (p *plan) build(ctx context.Context) error {
+	for path, c := range p.first.files {
+		if slices.ContainsFunc(c.found, p.concerns) {
+			p.admit(path)
+		}
+	}
+	if err := p.admitItems(); err != nil {
+		return err
+	}
+	for due := p.patients(); len(due) > 0; p.stage.Round++ {
+		for _, c := range due {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			p.treat(c)
+		}
+		var err error
+		if due, err = p.reread(ctx); err != nil {
+			return err
+		}
+	}
+	for _, s := range p.ready() {
+		s.err = p.verify(s)
+	}
+	return nil
+}
+
+func (p *plan) admitItems() error {
+	if len(p.Items) == 0 {
+		return nil
+	}
+	byPlace := map[string]string{}
+	for path := range p.first.files {
+		byPlace[resolved(path)] = path
+	}
+	for _, item := range p.Items {
+		path, read := byPlace[resolved(item.Path)]
+		if !read {
+			return fmt.Errorf("--item: %s is not a log under the given paths", item.Path)
+		}
+		c := p.admit(path)
+		if why := untouchable(c.before.source, path, c.before.archived); why != "" {
+			return fmt.Errorf("--item: %s: %s", item.Path, why)
+		}
+		if c.mender == nil || !c.mender.TakesItems {
+			return fmt.Errorf("--item: %s holds no item that only a server can judge; repair finds its faults by itself", item.Path)
+		}
+		c.Items, c.named = append(c.Items, item.Line), true
+	}
+	return nil
+}
+
+func (p *plan) changedThisRound(path string) bool {
+	staged := p.stage.Files[path]
+	return staged != nil && staged.Round == p.stage.Round
+}
+
+func (p *plan) treat(c *patient) {
+	c.Found = c.after.found
+	c.Faults = slices.DeleteFunc(slices.Clone(c.Found), func(o result.Occurrence) bool { return !p.accepts(o) })
+	// If another job has just edited the file, the positions of its faults are stale until the next round.
+	if c.set.err != nil || len(c.Faults)+len(c.Items) == 0 || p.changedThisRound(c.Path) {
+		return
+	}
+	err := p.writable(c.Path)
+	if err == nil {
+		c.Outcome.Left = nil
+		err = c.mender.Mend(&c.Job)
+	}
+	if err != nil && !isIOError(err) {
+		err = &commit.Refusal{Why: err.Error()}
+	}
+	c.Items, c.set.err = nil, err
+	for _, path := range c.Outcome.Edited {
+		if p.first.files[path] != nil {
+			c.set.absorb(p.admit(path).set)
+		}
+	}
+}
+
+func isIOError(err error) bool {
+	_, ofPath := errors.AsType[*os.PathError](err)
+	return ofPath
+}
+
+// writable refuses a file whose place a rename would not safely take.
+func (p *plan) writable(path string) error {
+	if p.CopyTo != "" {
+		if c := p.cases[path]; c != nil && c.mender != nil && c.mender.Database != nil {
+			return commit.Refuse("--copy-to is for files of records; copy the database yourself, and repair the copy")
+		}
+		return nil
+	}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		return commit.Refuse("%s is a symbolic link; give repair the file that it leads to, %s", path, followed(path))
+	}
+	if !p.territory.holds(path) {
+		return commit.Refuse("%s lies outside the given paths; give repair that path too", followed(path))
+	}
+	return nil
+}
+
+// reread surveys the sets that changed in this round, with their staged bytes in place. It returns their members.
+func (p *plan) reread(ctx context.Context) (due []*patient, err error) {
+	options := p.Analysis
+	options.Read.Roots, options.Read.Overlay, options.Hosts, options.NamedHosts = nil, map[string]string{}, nil, nil
+	for _, s := range p.ready() {
+		if !slices.ContainsFunc(s.edited(), p.changedThisRound) {
+			continue
+		}
+		if p.stage.Round == maxRounds {
+			s.err = commit.Refuse("the edits did not come to an end in %d rounds", maxRounds)
+			continue
+		}
+		due = append(due, s.members...)
+		options.Read.Roots = append(options.Read.Roots, s.roots()...)
+	}
+	if len(due) == 0 {
+		return nil, nil
+	}
+	for path, staged := range p.stage.Files {
+		if c := p.cases[path]; staged.Round > 0 && (c == nil || c.set.err == nil) {
+			options.Read.Overlay[path] = staged.Content
+		}
+	}
+	now, err := takeSurvey(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range due {
+		if after := now.files[c.Path]; after != nil {
+			c.after = after
+		} else {
+			c.set.err = commit.Refuse("%s would no longer be read as a log", c.Path)
+		}
+	}
+	return due, nil
+}
+
+func (s *set) roots() (roots []ingest.Root) {
+	var paths []string
+	for _, member := range s.members {
+		if member.mender != nil && member.mender.Unit != nil {
+			paths = append(paths, member.mender.Unit(member.Path))
+		} else {
+			paths = append(paths, member.Path)
+		}
+	}
+	for _, path := range append(paths, s.consulted()...) {
+		if _, err := os.Stat(path); err == nil { // one that has gone must not stop the other sets
+			roots = append(roots, ingest.Root{Host: "staged", Path: path})
+		}
+	}
+	return roots
+}

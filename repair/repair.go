@@ -1,0 +1,132 @@
+// Package repair mends what the rules find, in one transaction for all formats.
+//
+// It surveys the logs, has each format's mender stage its edits, reads the staged bytes with the same rules until
+// nothing changes, and only then commits. A preview does all but the commit, so it shows what would really happen.
+package repair
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/commit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// Options say what to mend, and how.
+type Options struct {
+	// Analysis says what to read. Of its rules, only those about a file's structure are run.
+	Analysis analyze.Options
+	// Apply commits. CopyTo, if set, writes copies there and leaves the originals alone.
+	Apply  bool
+	CopyTo string
+	Items  []Item
+	Diff   bool
+
+	AllowLoss, AssumeStopped bool
+}
+
+// An Item is a record that the user knows a server to refuse.
+type Item struct {
+	Path string
+	Line int64
+}
+
+func (o Options) mode() result.RepairMode {
+	switch {
+	case o.CopyTo != "":
+		return result.Copy
+	case o.Apply:
+		return result.Apply
+	}
+	return result.Preview
+}
+
+// Run previews, applies or copies. Trouble with one session is in the result, and does not stop the others.
+func Run(ctx context.Context, options Options) (*result.Repair, error) {
+	p := &plan{Options: options, cases: map[string]*patient{}}
+	for _, root := range options.Analysis.Read.Roots {
+		p.territory = append(p.territory, followed(root.Path))
+	}
+	if err := p.checkCopyTo(); err != nil {
+		return nil, err
+	}
+	r := &result.Repair{Schema: result.Schema, Mode: options.mode()}
+	store, err := openStore()
+	switch {
+	case r.Mode == result.Apply && err != nil:
+		return nil, err
+	case r.Mode == result.Apply:
+		if err := store.Lock(); err != nil {
+			return nil, err
+		}
+		defer store.Unlock()
+		r.Interrupted = recoverAll(store, options.AssumeStopped)
+	case r.Mode == result.Preview && err == nil:
+		r.Backups, r.Interrupted = store.Folder, interrupted(store)
+	}
+	folder, err := os.MkdirTemp("", "inquest-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	if err := p.prepare(ctx, folder); err != nil {
+		return nil, err
+	}
+	switch r.Mode {
+	case result.Apply:
+		p.refuseInterrupted(r.Interrupted)
+		if r.ID, err = p.apply(ctx, store); r.ID != "" {
+			r.Backups = filepath.Join(store.Folder, r.ID)
+		}
+	case result.Copy:
+		p.copyOut()
+	}
+	p.tell(r)
+	return r, err
+}
+
+func openStore() (*commit.Store, error) {
+	folder, err := commit.DefaultFolder()
+	store := &commit.Store{Folder: folder, Databases: map[string]mend.Database{}}
+	for _, mender := range Menders {
+		store.Databases[mender.Source] = mender.Database
+	}
+	return store, err
+}
+
+// prepare finds the faults, and stages and verifies their mending.
+func (p *plan) prepare(ctx context.Context, folder string) (err error) {
+	if p.Analysis.Rules, err = p.Analysis.Rules.Only(slices.Concat(faultRules, symptomRules)); err != nil {
+		return err
+	}
+	p.Analysis.Repairable, p.began = nil, time.Now()
+	if p.first, err = takeSurvey(ctx, p.Analysis); err != nil {
+		return err
+	}
+	p.stage = mend.NewStage(folder, func(path string) bool {
+		return p.territory.holds(path) || p.CopyTo != "" && p.first.files[path] != nil
+	}, p.first.logs)
+	if p.Diff {
+		p.stage.Describe = describe
+	}
+	return p.build(ctx)
+}
+
+// refuseInterrupted keeps a new commit off the files of one that could not be recovered.
+func (p *plan) refuseInterrupted(earlier []result.Restoration) {
+	for _, stuck := range earlier {
+		if stuck.Status != result.Refused && stuck.Status != result.Errored {
+			continue
+		}
+		for _, s := range p.ready() {
+			if slices.ContainsFunc(s.edited(), func(path string) bool { return slices.Contains(stuck.Files, resolved(path)) }) {
+				s.err = commit.Refuse("the interrupted repair %s must be recovered first: %s", stuck.Repair, stuck.Reason)
+			}
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// A survey is what one analysis says of each file.
+type survey struct {
+	files    map[string]*condition
+	logs     []mend.Log
+	coverage result.Coverage
+}
+
+// A condition is the state of one file.
+type condition struct {
+	source   string
+	archived bool
+	status   table.Status
+	note     string
+	size     int64
+	// A repair may not lower these.
+	tokens, responses, calls int64
+
+	found []result.Occurrence
+	// messages are those of the findings, by kind.
+	messages map[string][]string
+}
+
+const conditionsQuery = `WITH payments AS (
+  SELECT file_id, sum(tokens) AS tokens, count(*) AS responses
+  FROM (SELECT file_id, max(input + cache_read + cache_write + output) AS tokens
+        FROM raw_usage GROUP BY file_id, coalesce(row_key, line)) each_once
+  WHERE tokens > 0
+  GROUP BY file_id
+), calls AS (
+  SELECT file_id, count(DISTINCT coalesce(row_key, line)) AS calls FROM raw_tool_calls GROUP BY file_id
+)
+SELECT f.path, coalesce(f.source, ''), f.archived, f.status, coalesce(f.note, ''), f.bytes,
+  CAST(coalesce(p.tokens, 0) AS BIGINT), coalesce(p.responses, 0), coalesce(c.calls, 0)
+FROM files f
+LEFT JOIN payments p ON p.file_id = f.file_id
+LEFT JOIN calls c ON c.file_id = f.file_id`
+
+const logsQuery = `SELECT source, coalesce(id, ''), path, coalesce(forked_from, ''), identity, coalesce(parent_identity, 0)
+FROM logs WHERE NOT archived ORDER BY copy_number, path, id`
+
+func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err error) {
+	analysis, err := analyze.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, analysis.Close()) }()
+	s = &survey{files: map[string]*condition{}}
+	err = analysis.Each(ctx, conditionsQuery, func(rows *sql.Rows) error {
+		var path string
+		c := &condition{messages: map[string][]string{}}
+		err := rows.Scan(&path, &c.source, &c.archived, &c.status, &c.note, &c.size, &c.tokens, &c.responses, &c.calls)
+		s.files[path] = c
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	findings, _, err := analysis.Findings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.add(findings)
+	if options.Read.Overlay != nil {
+		return s, nil
+	}
+	if s.coverage, err = analysis.Coverage(ctx); err != nil {
+		return nil, err
+	}
+	return s, analysis.Each(ctx, logsQuery, func(rows *sql.Rows) error {
+		var log mend.Log
+		err := rows.Scan(&log.Source, &log.ID, &log.Path, &log.ForkedFrom, &log.Identity, &log.Parent)
+		s.logs = append(s.logs, log)
+		return err
+	})
+}
+
+func (s *survey) add(findings []result.Finding) {
+	for _, f := range findings {
+		told := map[string]bool{}
+		for _, o := range f.Occurrences {
+			c := s.files[o.Path]
+			c.found = append(c.found, o)
+			if !told[o.Path] {
+				told[o.Path], c.messages[mend.Kind(o)] = true, append(c.messages[mend.Kind(o)], f.Message)
+			}
+		}
+	}
+	for _, c := range s.files {
+		slices.SortStableFunc(c.found, func(a, b result.Occurrence) int { return cmp.Compare(a.Line, b.Line) })
+	}
+}
+
+// count counts the occurrences that pass a test, by kind.
+func (c *condition) count(passes func(result.Occurrence) bool) map[string]int {
+	counts := map[string]int{}
+	for _, o := range c.found {
+		if passes(o) {
+			counts[mend.Kind(o)]++
+		}
+	}
+	return counts
+}

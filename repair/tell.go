@@ -1,0 +1,122 @@
+package repair
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/internal/excerpt"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/commit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// tell puts the plan, and what became of it, into the result.
+func (p *plan) tell(r *result.Repair) {
+	r.Coverage, r.Sessions = p.first.coverage, []result.SessionRepair{}
+	watch := watch{assumeStopped: p.AssumeStopped}
+	for _, c := range p.patients() {
+		session := p.describe(c)
+		if session.Status == result.Planned {
+			if err := watch.foresee(c.set.source(), c.set.edited()); err != nil {
+				session.Reason = err.Error()
+			}
+		}
+		if session.Blocked {
+			r.Blocked++
+		}
+		r.Sessions = append(r.Sessions, session)
+	}
+}
+
+func (p *plan) subject(path string) string { return p.stage.Log(path).ID }
+
+// IsRefusal tells a reason not to write from a failure.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*commit.Refusal](err)
+	return refused
+}
+
+func statusOf(err error) result.RepairStatus {
+	if IsRefusal(err) {
+		return result.Refused
+	}
+	return result.Errored
+}
+
+func (p *plan) describe(c *patient) result.SessionRepair {
+	s := result.SessionRepair{
+		Source: c.before.source, Subject: p.subject(c.Path), Path: c.Path, Changes: []result.Change{}, Files: []string{},
+	}
+	switch {
+	case c.set.err != nil:
+		s.Status, s.Reason = statusOf(c.set.err), excerpt.Redact(c.set.err.Error())
+	case len(c.set.edited()) == 0:
+		s.Status = result.Left
+	case !c.set.done:
+		s.Status = result.Planned
+	case p.CopyTo != "":
+		s.Status = result.Copied
+	default:
+		s.Status = result.Mended
+	}
+	s.Faults = p.faultsOf(c)
+	s.Blocked = slices.ContainsFunc(s.Faults, func(f result.RepairFault) bool { return f.Blocks && !(f.Mendable && c.set.done) })
+	for _, outside := range c.Outcome.Outside {
+		s.Outside = append(s.Outside, result.OutsideFile{Path: outside.Path, Why: excerpt.Of(outside.Why)})
+	}
+	if s.Status == result.Left {
+		return s
+	}
+	for _, change := range c.Outcome.Changes {
+		s.Changes = append(s.Changes, result.Change{
+			What: excerpt.Of(change.What), Count: change.Count, Loses: change.Loses, Reruns: excerpt.Of(change.Reruns),
+		})
+	}
+	if p.CopyTo != "" {
+		s.Files = append(s.Files, c.set.copies...)
+	} else {
+		s.Files = append(s.Files, c.set.edited()...)
+		for _, amendment := range c.Outcome.Amendments {
+			s.Files = append(s.Files, amendment.Path)
+		}
+		s.Files = slices.Compact(s.Files)
+	}
+	for _, record := range c.Outcome.Records {
+		s.Diff = append(s.Diff, result.ChangedRecord(record))
+	}
+	return s
+}
+
+// faultsOf lists each kind of fault once: those that were found, and then any that the edits laid bare.
+func (p *plan) faultsOf(c *patient) []result.RepairFault {
+	// A symptom stays in the log, but no longer blocks once its cause is gone. Of a named item only the user knows that.
+	stays := c.after.count(func(o result.Occurrence) bool {
+		return p.concerns(o) && (!isSymptom(o) || o.Blocks && !(c.named && len(c.Outcome.Changes) > 0))
+	})
+	faults, listed := []result.RepairFault{}, map[string]int{}
+	for _, state := range []*condition{c.before, c.after} {
+		for _, o := range state.found {
+			kind := mend.Kind(o)
+			if at, ok := listed[kind]; ok && state == c.before {
+				faults[at].Blocks = faults[at].Blocks || o.Blocks
+			}
+			if _, ok := listed[kind]; ok || !p.concerns(o) || state != c.before && c.set.err != nil {
+				continue
+			}
+			f := result.RepairFault{
+				Rule: o.Rule, Kind: o.Signature, Severity: o.Severity, Message: state.messages[kind][0], Blocks: o.Blocks, Mendable: stays[kind] == 0,
+			}
+			if others := len(state.messages[kind]) - 1; others > 0 {
+				f.Message += fmt.Sprintf(" (and %d more like it in this file)", others)
+			}
+			if !f.Mendable && (c.set.err == nil || !p.accepts(o) && !isSymptom(o)) {
+				f.Why = excerpt.Redact(c.whyLeft(o))
+			}
+			listed[kind], faults = len(faults), append(faults, f)
+		}
+	}
+	slices.SortStableFunc(faults, func(a, b result.RepairFault) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
+	return faults
+}

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Repair is the view of a preview, of a repair, and of mended copies.
+var Repair = Paged(repairPage)
+
+const (
+	// What is left alone and blocks nothing is summarised past this many sessions. What changes is always told.
+	maxLeftAlone = 5
+	maxUnread    = 10
+)
+
+var statusTones = map[result.RepairStatus]result.Severity{result.Refused: result.Error, result.Errored: result.Error, result.Left: result.Warning}
+
+func repairPage(page Page, r *result.Repair, style Style) {
+	page.Text(repairHeadline(r))
+	restorations(page, r.Interrupted, true)
+	var harmless []result.SessionRepair
+	for _, s := range r.Sessions {
+		if s.Status == result.Left && !s.Blocked {
+			harmless = append(harmless, s)
+		} else {
+			sessionRepair(page, s)
+		}
+	}
+	shown := first(harmless, maxLeftAlone, style)
+	for _, s := range shown {
+		sessionRepair(page, s)
+	}
+	if more := len(harmless) - len(shown); more > 0 {
+		page.Text(fmt.Sprintf("Also left alone, and not blocked: %s; --all tells each.", human.Count(more, "more file")))
+	}
+	if unread := unreadable(r); len(unread) > 0 {
+		page.Heading(result.Warning, "UNREAD", "these files could not be read, and are left alone")
+		for _, problem := range first(unread, maxUnread, style) {
+			page.Item("", problem.Reason)
+			page.Place(problem.Path, 0)
+		}
+	}
+	switch {
+	case r.Command == nil:
+	case r.Mode == result.Preview:
+		page.Text("Nothing was changed. Each file is backed up first, under:")
+		page.Code(cmp.Or(r.Backups, "$XDG_STATE_HOME/inquest"))
+		page.Command("To apply:", r.Command...)
+	default:
+		page.Text("The old content is backed up in:")
+		page.Code(r.Backups)
+		page.Command("To undo:", r.Command...)
+	}
+}
+
+func unreadable(r *result.Repair) []result.Problem {
+	told := map[string]bool{}
+	for _, s := range r.Sessions {
+		told[s.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(r.Coverage.Problems), func(p result.Problem) bool { return p.Status != "unreadable" || told[p.Path] })
+}
+
+func repairHeadline(r *result.Repair) string {
+	counts := map[result.RepairStatus]int{}
+	for _, s := range r.Sessions {
+		counts[s.Status]++
+	}
+	var parts []string
+	for _, part := range []struct {
+		status result.RepairStatus
+		words  string
+	}{
+		{result.Planned, "can be mended"}, {result.Mended, "mended"}, {result.Copied, "mended in a copy"},
+		{result.Refused, "refused"}, {result.Errored, "failed"}, {result.Left, "left alone"},
+	} {
+		if counts[part.status] > 0 {
+			parts = append(parts, human.Count(counts[part.status], "file")+" "+part.words)
+		}
+	}
+	if len(parts) == 0 {
+		parts = []string{"Nothing to mend in " + human.Count(r.Coverage.Files, "file")}
+	}
+	if unread := len(unreadable(r)); unread > 0 {
+		parts = append(parts, fmt.Sprintf("%d could not be read", unread))
+	}
+	text := strings.Join(parts, ", ") + "."
+	if r.Blocked > 0 {
+		text += fmt.Sprintf(" Still blocked: %s.", human.Count(r.Blocked, "session"))
+	}
+	return text
+}
+
+func sessionRepair(page Page, s result.SessionRepair) {
+	page.Heading(statusTones[s.Status], strings.ToUpper(string(s.Status)), strings.TrimSpace(s.Source+" "+s.Subject))
+	page.Place(s.Path, 0)
+	for _, f := range s.Faults {
+		page.Item("wrong ", f.Message)
+		if f.Why != "" {
+			page.Detail("Not mended: " + f.Why + ".")
+		}
+	}
+	if s.Status == result.Refused || s.Status == result.Errored {
+		page.Item("why   ", s.Reason)
+	} else if s.Status != result.Left {
+		sessionChanges(page, s)
+	}
+	for _, outside := range s.Outside {
+		page.Item("beyond", outside.Why+", but it lies outside the given paths")
+		page.Place(outside.Path, 0)
+		page.Command("To include it:", outside.Command...)
+	}
+	for _, record := range s.Diff {
+		page.Item("", "")
+		page.Place(record.Path, record.Line)
+		page.Code(marked("- ", record.Before) + marked("+ ", record.After))
+	}
+}
+
+func sessionChanges(page Page, s result.SessionRepair) {
+	var reruns []string
+	for _, change := range s.Changes {
+		lead, text := "change", change.What
+		if change.Loses {
+			lead = "LOSS  "
+		}
+		if change.Count > 1 {
+			text += fmt.Sprintf(" (%s times)", human.Number(int64(change.Count)))
+		}
+		page.Item(lead, text)
+		if change.Reruns != "" {
+			reruns = append(reruns, change.Reruns)
+		}
+	}
+	page.Item("reruns", cmp.Or(strings.Join(reruns, "; "), "no work runs again"))
+	if others := slices.DeleteFunc(slices.Clone(s.Files), func(path string) bool { return path == s.Path }); len(others) > 0 {
+		if s.Status == result.Copied {
+			page.Item("copy  ", human.Count(len(others), "file")+", beginning with:")
+			others = others[:1]
+		} else {
+			page.Item("with  ", "these change together with it:")
+		}
+		for _, path := range others {
+			page.Place(path, 0)
+		}
+	}
+	if s.Reason != "" {
+		page.Item("but   ", "--apply would refuse it now: "+s.Reason)
+	}
+}
+
+func marked(mark, record string) string {
+	if record == "" {
+		return ""
+	}
+	return mark + record + "\n"
+}
