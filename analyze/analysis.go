@@ -2,6 +2,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze/duck"
+	"github.com/inquest/inquest/analyze/store"
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/result"
@@ -40,8 +42,12 @@ type Options struct {
 	Since, Until, AsOf time.Time
 	Rules              queries.Rules
 	Prices             Prices
-	// Memory is the engine's limit in bytes. 0 means DefaultMemory.
+	// Memory is the engine's limit in bytes. 0 means DefaultMemory, or more for a large store.
 	Memory int64
+	// ReadStores has the stores among the roots read too. Otherwise they are passed over.
+	ReadStores bool
+	// StaleAfter is the age at which a host's last collection stands out.
+	StaleAfter time.Duration
 	// Repairable tells whether repair can mend an occurrence. Optional.
 	Repairable func(result.Occurrence) bool
 }
@@ -52,6 +58,10 @@ type Analysis struct {
 	engine  Engine
 	views   map[string]*view
 	scratch string
+	// snapshot is nil unless a store is read.
+	snapshot *store.Snapshot
+	// foreignHosts says of each stored host whether another machine collected it.
+	foreignHosts map[string]bool
 }
 
 // Open reads the logs.
@@ -59,9 +69,6 @@ func Open(ctx context.Context, options Options) (*Analysis, error) {
 	scratch, err := os.MkdirTemp("", "inquest-")
 	if err != nil {
 		return nil, err
-	}
-	if options.Memory == 0 {
-		options.Memory = DefaultMemory
 	}
 	options.Read.Scratch, options.Read.Unpacked = scratch, map[string]string{}
 	a := &Analysis{options: options, scratch: scratch}
@@ -74,22 +81,36 @@ func Open(ctx context.Context, options Options) (*Analysis, error) {
 
 func (a *Analysis) load(ctx context.Context) error {
 	open := sync.OnceValues(func() (*duck.Database, error) {
-		return duck.Open(ctx, a.options.Memory, filepath.Join(a.scratch, "spill"))
+		return duck.Open(ctx, cmp.Or(a.options.Memory, DefaultMemory), filepath.Join(a.scratch, "spill"))
 	})
 	go open() //nolint:errcheck // starts the engine beside the readers; the call below gets the same error
-	readErr := ingest.Read(ctx, a.options.Read, func() table.Sink { return duck.NewSink(open) })
+	stores, readErr := a.read(ctx, open)
 	database, err := open()
 	if err != nil {
 		return err
 	}
 	a.engine = database
-	return readErr
+	if readErr != nil || len(stores) == 0 || !a.options.ReadStores {
+		return readErr
+	}
+	return a.attach(ctx, database, stores)
+}
+
+// read loads the logs, and returns the stores that lie among them.
+func (a *Analysis) read(ctx context.Context, database func() (*duck.Database, error)) (stores []string, err error) {
+	options := a.options.Read
+	options.FoundStore = func(folder string) { stores = append(stores, folder) }
+	err = ingest.Read(ctx, options, func() table.Sink { return duck.NewSink(database) })
+	return stores, err
 }
 
 // Close frees the engine and removes all temporary files.
 func (a *Analysis) Close() (err error) {
 	if a.engine != nil {
 		err = a.engine.Close()
+	}
+	if a.snapshot != nil {
+		a.snapshot.Close()
 	}
 	return errors.Join(err, os.RemoveAll(a.scratch))
 }

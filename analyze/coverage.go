@@ -50,6 +50,7 @@ func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
 			return []any{&p.Host, &p.Source, &p.Path, &p.Line, &p.Status, &p.Reason}
 		})
 	}
+	a.addStores(&c)
 	return c, err
 }
 

@@ -30,7 +30,7 @@ func (a *Analysis) finding(fingerprint string, rows []*ruleRow) (result.Finding,
 	for _, row := range rows {
 		f.Host = min(f.Host, row.host)
 		f.Blocks = f.Blocks || row.Blocks
-		f.Repairable = f.Repairable || a.options.Repairable != nil && a.options.Repairable(row.Occurrence)
+		f.Repairable = f.Repairable || a.options.Repairable != nil && a.options.Repairable(row.Occurrence) && !a.elsewhere(row.fileHost, row.Path)
 		if row.first.Before(f.FirstSeen) {
 			f.FirstSeen = row.first
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/internal/sqltext"
 )
 
 const (
@@ -48,7 +49,7 @@ func (a *Analysis) passages(ctx context.Context, passages []result.Passage) ([]r
 	var literals []string
 	for i, p := range passages {
 		passages[i].Unavailable = "its file cannot be found again"
-		byPath[p.Path], literals = append(byPath[p.Path], &passages[i]), append(literals, textLiteral(p.Path))
+		byPath[p.Path], literals = append(byPath[p.Path], &passages[i]), append(literals, sqltext.Quote(p.Path))
 	}
 	query := "SELECT host, source, path FROM chosen_files WHERE path IN (" + strings.Join(literals, ", ") + ") ORDER BY host"
 	files, err := collect(ctx, a, query, func(at *ingest.Location) []any { return []any{&at.Host, nullable(&at.Source), &at.Path} })
@@ -64,6 +65,12 @@ func (a *Analysis) passages(ctx context.Context, passages []result.Passage) ([]r
 
 func (a *Analysis) quote(ctx context.Context, file ingest.Location, passages []*result.Passage) {
 	if len(passages) == 0 {
+		return
+	}
+	if a.elsewhere(file.Host, file.Path) {
+		for _, p := range passages {
+			p.Unavailable = "the store keeps only excerpts, and the file of host " + file.Host + " is not on this machine"
+		}
 		return
 	}
 	var last int64

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/inquest/inquest/internal/sqltext"
 	"github.com/inquest/inquest/internal/textfile"
 )
 
@@ -104,8 +105,8 @@ func (a *Analysis) pricesQuery(ctx context.Context) (string, error) {
 		if p, ok := a.options.Prices.find(model); ok {
 			write := cmp.Or(p.CacheWrite, p.Input)
 			rows = append(rows, fmt.Sprintf("%s, %e, %e, %e, %e, %e",
-				textLiteral(model), *p.Input, *p.Output, *cmp.Or(p.CacheRead, p.Input), *write, *cmp.Or(p.CacheWrite1h, write)))
+				sqltext.Quote(model), *p.Input, *p.Output, *cmp.Or(p.CacheRead, p.Input), *write, *cmp.Or(p.CacheWrite1h, write)))
 		}
 	}
-	return valuesQuery(rows, "model VARCHAR", "input DOUBLE", "output DOUBLE", "cache_read DOUBLE", "cache_write DOUBLE", "cache_write_1h DOUBLE"), err
+	return sqltext.Values(rows, "model VARCHAR", "input DOUBLE", "output DOUBLE", "cache_read DOUBLE", "cache_write DOUBLE", "cache_write_1h DOUBLE"), err
 }

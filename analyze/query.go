@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/internal/sqltext"
 	"github.com/inquest/inquest/queries"
 )
 
@@ -97,27 +98,12 @@ func (a *Analysis) findingsQuery(ctx context.Context) (string, error) {
 		var texts []string
 		for _, text := range []string{f.Rule, string(f.Severity), f.Source, f.Host, f.Subject, f.Message, f.Fingerprint, f.Kind,
 			string(details), f.Evidence[0].Path} {
-			texts = append(texts, textLiteral(text))
+			texts = append(texts, sqltext.Quote(text))
 		}
 		rows[i] = fmt.Sprintf("%s, %d, %d, %s, %s, %t, %d", strings.Join(texts, ", "), f.Evidence[0].Line, f.Count,
 			timeLiteral(f.FirstSeen), timeLiteral(f.LastSeen), f.Repairable, orZero(f.Waste).Tokens)
 	}
-	return valuesQuery(rows, "rule VARCHAR", "severity VARCHAR", "source VARCHAR", "host VARCHAR", "subject VARCHAR",
+	return sqltext.Values(rows, "rule VARCHAR", "severity VARCHAR", "source VARCHAR", "host VARCHAR", "subject VARCHAR",
 		"message VARCHAR", "fingerprint VARCHAR", "kind VARCHAR", "details VARCHAR", "path VARCHAR", "line BIGINT", "count BIGINT",
 		"first_seen TIMESTAMP", "last_seen TIMESTAMP", "repairable BOOLEAN", "wasted_tokens BIGINT"), nil
-}
-
-// valuesQuery selects rows of literals, of which there may be none, as columns given by "name TYPE".
-func valuesQuery(rows []string, columns ...string) string {
-	var names, casts []string
-	for _, column := range columns {
-		name, sqlType, _ := strings.Cut(column, " ")
-		names, casts = append(names, name), append(casts, fmt.Sprintf("CAST(%s AS %s) AS %s", name, sqlType, name))
-	}
-	limit := ""
-	if len(rows) == 0 {
-		rows, limit = []string{strings.Repeat("NULL, ", len(columns)-1) + "NULL"}, " WHERE false"
-	}
-	return fmt.Sprintf("SELECT %s FROM (VALUES (%s)) AS literals (%s)%s",
-		strings.Join(casts, ", "), strings.Join(rows, "),\n("), strings.Join(names, ", "), limit)
 }

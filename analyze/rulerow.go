@@ -16,6 +16,8 @@ type ruleRow struct {
 	result.Occurrence
 	logID                  int64
 	subject, host, project string
+	// fileHost has this very copy, and host is the first by name that has any.
+	fileHost string
 	// group is the subject of a finding about many runs.
 	group       string
 	first, last time.Time
@@ -71,6 +73,7 @@ func scanRuleRow(rows *sql.Rows, rule *queries.Rule) (*ruleRow, error) {
 		logID:      take[int64](c, "log_id"),
 		subject:    take[string](c, "of_subject"),
 		host:       take[string](c, "of_host"),
+		fileHost:   take[string](c, "of_file_host"),
 		project:    take[string](c, "of_project"),
 		group:      take[string](c, "subject"),
 		first:      cmp.Or(take[time.Time](c, "ts"), take[time.Time](c, "of_ended")),

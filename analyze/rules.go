@@ -17,7 +17,7 @@ import (
 // located adds to a rule's rows what every finding needs. The names are ones that no rule would choose.
 const located = `SELECT r.*, l.identity AS of_identity, l.parent_identity AS of_parent, l.run_identity AS of_run,
   l.id AS of_subject, l.source AS of_source, l.host AS of_host, l.project AS of_project, l.ended_at AS of_ended,
-  f.path AS of_path, f.archived AS of_archived
+  f.host AS of_file_host, f.path AS of_path, f.archived AS of_archived
 FROM (
 %s
 ) r

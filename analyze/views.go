@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/inquest/inquest/internal/sqltext"
 	"github.com/inquest/inquest/queries"
 )
 
@@ -108,11 +109,6 @@ func (a *Analysis) scanOne(ctx context.Context, query string, fields ...any) err
 	return a.Each(ctx, query, func(rows *sql.Rows) error { return rows.Scan(fields...) })
 }
 
-// textLiteral quotes text for SQL. Neither engine gives a backslash a meaning.
-func textLiteral(text string) string {
-	return "'" + strings.NewReplacer("'", "''", "\x00", "").Replace(strings.ToValidUTF8(text, "\uFFFD")) + "'"
-}
-
 func timeLiteral(t time.Time) string {
 	if t.IsZero() {
 		return "CAST(NULL AS TIMESTAMP)"
@@ -127,7 +123,7 @@ func among(column string, values []string) string {
 	}
 	literals := make([]string, len(values))
 	for i, value := range values {
-		literals[i] = textLiteral(strings.ToLower(value))
+		literals[i] = sqltext.Quote(strings.ToLower(value))
 	}
 	return column + " IN (" + strings.Join(literals, ", ") + ")"
 }

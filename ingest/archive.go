@@ -39,12 +39,18 @@ func (w *walker) archive(at place) {
 	if !w.firstVisit(at, "archive") {
 		return
 	}
+	whole := &Unit{Path: at.path, place: at, options: w.options}
+	if w.options.Ledger.unchanged(whole) {
+		return
+	}
 	unpacked := &archive{shown: at.shown(at.path), nesting: 1}
 	if at.archive != nil {
 		unpacked.nesting += at.archive.nesting
 	}
 	if err := w.unpack(at.path, unpacked); err != nil {
 		w.send(at, &Unit{trouble: "cannot unpack the archive: " + Reason(err)})
+	} else {
+		w.options.Ledger.enter(whole)
 	}
 	if unpacked.folder != "" {
 		if w.options.Unpacked != nil {
@@ -155,7 +161,8 @@ func (e *extraction) add(name string, size int64, open func() (io.ReadCloser, er
 	// Rooting the name first takes the way out of "../" and "/"; os.Root refuses whatever is left.
 	name = path.Clean("/" + name)[1:]
 	resourceFork := strings.HasPrefix(path.Base(name), "._")
-	if hasSuffix(name, e.wanted) && !resourceFork {
+	ofStore := strings.HasSuffix(name, ".parquet") && strings.Contains(name, "/host=")
+	if (ofStore || hasSuffix(name, e.wanted)) && !resourceFork {
 		if err := e.write(name, open); err != nil && e.failed == nil {
 			e.failed = fmt.Errorf("entry %s: %s", name, Reason(err))
 		}

@@ -35,6 +35,7 @@ type File struct {
 	text       io.Reader
 	lastDamage int64
 	peeked     bool
+	missed     bool // it could not even be opened
 }
 
 // OpenRegular opens a file without waiting on a FIFO or a device, which it refuses.

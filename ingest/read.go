@@ -16,7 +16,11 @@ import (
 )
 
 // A Root is a file, folder or archive to read, and the host that it came from.
-type Root struct{ Host, Path string }
+type Root struct {
+	Host, Path string
+	// StoresOnly says that the host is not wanted, so that only the stores under Path are.
+	StoresOnly bool
+}
 
 // Options say what to read.
 type Options struct {
@@ -36,6 +40,10 @@ type Options struct {
 	Unpacked map[string]string
 	// Progress, if set, counts what has been read.
 	Progress *Progress
+	// Ledger, if set, leaves out what has not changed since an earlier read.
+	Ledger *Ledger
+	// FoundStore, if set, is told of each store that the walk meets. The walk never enters one.
+	FoundStore func(folder string)
 
 	// once holds what the units of one read work out together.
 	once *sync.Map

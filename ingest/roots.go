@@ -4,8 +4,33 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
 )
+
+// A store is a folder that has a StoreMarker, a folder for each table, and StoreRecords for all else.
+const (
+	StoreMarker  = "inquest-store.json"
+	StoreRecords = "_inquest"
+)
+
+// IsStore reports whether a folder is a store.
+func IsStore(folder string) bool {
+	return slices.ContainsFunc([]string{StoreMarker, filepath.Join(StoreRecords, "manifests")}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(folder, name))
+		return err == nil
+	})
+}
+
+func storeEntries() []string {
+	names := []string{StoreMarker, StoreRecords}
+	for _, t := range table.All {
+		names = append(names, t.Name)
+	}
+	return names
+}
 
 // UsualPlaces returns the harnesses' usual places on this host that exist.
 func UsualPlaces(formats []*Format) []string {
@@ -22,6 +47,9 @@ func UsualPlaces(formats []*Format) []string {
 
 // HostRoots makes a host of each subfolder and archive in folder. A log that lies loose there belongs to looseHost.
 func HostRoots(folder, looseHost string) ([]Root, error) {
+	if IsStore(folder) {
+		return []Root{{Host: looseHost, Path: folder}}, nil
+	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", folder, Reason(err))
@@ -35,11 +63,12 @@ func HostRoots(folder, looseHost string) ([]Root, error) {
 			return nil, fmt.Errorf("%s: %s", path, Reason(err))
 		case name == ".git":
 		case info.IsDir():
-			roots = append(roots, Root{name, path})
+			roots = append(roots, Root{Host: name, Path: path})
 		case isArchive(name):
-			roots = append(roots, Root{strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".tar"), path})
+			host := strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".tar")
+			roots = append(roots, Root{Host: host, Path: path})
 		case strings.Contains(name, ".jsonl"):
-			roots = append(roots, Root{looseHost, path})
+			roots = append(roots, Root{Host: looseHost, Path: path})
 		}
 	}
 	return roots, nil

@@ -27,6 +27,10 @@ type Unit struct {
 	named   bool   // the user gave this very path
 	trouble string // why the walk could not go on here
 
+	stamp    table.Ref // the state of its files before they were read
+	volatile bool      // its rows can change while its files do not
+	unwanted bool      // it turned out to be of a source that is left out
+
 	rows  *table.Writer
 	files []*File
 	logs  []*Log
@@ -77,6 +81,7 @@ func (u *Unit) Open(path, role string) *File {
 		f = u.Note(path, role, table.Whole, "")
 		if err := f.open(); err != nil {
 			f.Refuse(Reason(err))
+			f.missed = true
 		}
 		return f
 	}
@@ -108,13 +113,17 @@ func (u *Unit) Note(path, role string, status table.Status, note string) *File {
 	return f
 }
 
-func (u *Unit) id() table.Ref { return table.Key(u.place.host, u.place.real) }
+func (u *Unit) id() table.Ref { return u.place.id() }
 
 func (u *Unit) read(rows *table.Writer) {
+	if u.options.Ledger.unchanged(u) {
+		return
+	}
+	defer u.options.Ledger.enter(u)
 	u.rows = rows
 	switch {
 	case u.trouble != "":
-		u.Note(u.Path, "path", table.Unreadable, u.trouble)
+		u.Note(u.Path, "path", table.Unreadable, u.trouble).missed = true
 	case u.format != nil || u.recognise():
 		u.format.Read(u)
 	}
@@ -138,6 +147,7 @@ func (u *Unit) recognise() bool {
 		if format.Recognise != nil && (u.named || hasSuffix(u.Path, format.Suffixes)) && format.Recognise(u.Path, f.head) {
 			if !u.options.wants(format) {
 				u.forget(f)
+				u.unwanted = true
 				return false
 			}
 			u.format, u.sniffed = format, f

@@ -20,6 +20,8 @@ type walker struct {
 	suffixes []string
 	// seen holds the real paths of each host, so that links and overlapping roots are read once.
 	seen map[table.Ref]bool
+	// storesOnly is that of the current root.
+	storesOnly bool
 }
 
 // A place is a path with what is known of how the walk got there.
@@ -34,6 +36,9 @@ func (p place) join(name string) place {
 	p.path, p.real = filepath.Join(p.path, name), filepath.Join(p.real, name)
 	return p
 }
+
+// id names the unit that lies here.
+func (p place) id() table.Ref { return table.Key(p.host, p.real) }
 
 // resolved follows the links in the path.
 func (p place) resolved() place {
@@ -56,6 +61,7 @@ func newWalker(ctx context.Context, options *Options, units chan<- *Unit) *walke
 
 func (w *walker) walkRoots() error {
 	for _, root := range w.options.Roots {
+		w.storesOnly = root.StoresOnly
 		at := place{host: root.Host, path: filepath.Clean(root.Path)}.resolved()
 		if info, err := os.Stat(at.path); err == nil && info.IsDir() {
 			w.folder(at)
@@ -74,7 +80,7 @@ func (w *walker) firstVisit(at place, as string) bool {
 }
 
 func (w *walker) send(at place, unit *Unit) {
-	if unit.format != nil && !w.options.wants(unit.format) || !w.firstVisit(at, "unit") {
+	if w.storesOnly || unit.format != nil && !w.options.wants(unit.format) || !w.firstVisit(at, "unit") {
 		return
 	}
 	unit.Path, unit.place, unit.options, unit.ctx = at.path, at, w.options, w.ctx
@@ -123,6 +129,14 @@ func (w *walker) folder(at place) {
 		w.send(at, &Unit{trouble: "cannot list the folder: " + Reason(err)})
 	}
 	claimed := map[string]bool{}
+	if listing := (Folder{at.path, entries}); (listing.Has(StoreMarker) || listing.Has(StoreRecords)) && IsStore(at.path) {
+		for _, name := range storeEntries() {
+			claimed[name] = true
+		}
+		if w.options.FoundStore != nil {
+			w.options.FoundStore(at.path)
+		}
+	}
 	for _, format := range w.options.Formats {
 		for _, claim := range format.claims(Folder{at.path, entries}) {
 			claimed[claim.Main] = true
@@ -131,6 +145,9 @@ func (w *walker) folder(at place) {
 			}
 			w.sendClaim(at, format, claim)
 		}
+	}
+	if err == nil && !claimed["."] {
+		w.options.Ledger.listed(at)
 	}
 	for _, entry := range entries {
 		if !claimed[entry.Name()] {
@@ -155,6 +172,7 @@ func (w *walker) entry(folder place, entry fs.DirEntry) {
 	switch {
 	case kind.IsDir():
 		w.folder(at)
+	case w.storesOnly:
 	case isArchive(name):
 		w.archive(at)
 	case candidate:

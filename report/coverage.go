@@ -10,7 +10,7 @@ import (
 
 func coverageSection(page Page, c result.Coverage, style Style) {
 	tone := result.Severity("")
-	if c.Unreadable > 0 || len(c.SilentHosts) > 0 {
+	if c.Unreadable > 0 || len(c.SilentHosts) > 0 || len(c.StaleHosts()) > 0 {
 		tone = result.Warning
 	}
 	page.Heading(tone, "Coverage", fmt.Sprintf("%s on %s: %s partial, %s unreadable, %s duplicate",
@@ -23,6 +23,7 @@ func coverageSection(page Page, c result.Coverage, style Style) {
 	for _, s := range c.Sources {
 		page.Item(fmt.Sprintf("%-*s", width, s.Source), sourceSum(s))
 	}
+	collectionItems(page, c, style)
 	if len(c.SilentHosts) > 0 {
 		page.Item("", "No logs were found for "+human.List(c.SilentHosts)+".")
 	}

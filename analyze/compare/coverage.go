@@ -15,6 +15,7 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 		before = &result.Report{}
 	}
 	lost, waited := lostHosts(before, after, policy)
+	lost = append(lost, staleHosts(after, policy)...)
 	lost = append(lost, lostSources(before, after, waited, policy)...)
 	lost = append(lost, newlyUnreadable(before.Coverage, after.Coverage, policy.Roots)...)
 	if slices.ContainsFunc(lost, func(l result.Loss) bool { return !l.Excused }) {
@@ -75,6 +76,19 @@ func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss,
 		lost = append(lost, loss)
 	}
 	return lost, waited
+}
+
+// staleHosts finds the hosts whose rows in a store say nothing of the present.
+func staleHosts(r *result.Report, policy Policy) (lost []result.Loss) {
+	for _, h := range r.Coverage.StaleHosts() {
+		if r.Until.IsZero() || h.CollectedAt.Before(r.Until) {
+			lost = append(lost, result.Loss{
+				What: result.MissingHost, Name: h.Host, Message: "host " + h.Host + " is stale: it was last collected " + moment(h.CollectedAt),
+				Excused: r.AsOf.Before(h.CollectedAt.Add(policy.Grace[strings.ToLower(h.Host)])),
+			})
+		}
+	}
+	return lost
 }
 
 func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 MST") }

@@ -39,17 +39,21 @@ func Open(ctx context.Context, memory int64, scratch string) (*Database, error) 
 	}
 	d := &Database{DB: sql.OpenDB(connector)}
 	d.SetMaxIdleConns(16)
-	var tables strings.Builder
-	for _, t := range table.All {
-		fmt.Fprintf(&tables, "CREATE TABLE %s (%s);\n", t.Name, t.ColumnList())
-	}
-	if _, err = d.ExecContext(ctx, tables.String()); err == nil {
+	if _, err = d.ExecContext(ctx, declarations()); err == nil {
 		err = d.findHandle(options)
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.DB.Close())
 	}
 	return d, nil
+}
+
+func declarations() string {
+	var tables strings.Builder
+	for _, t := range table.All {
+		fmt.Fprintf(&tables, "CREATE TABLE %s (%s);\n", t.Name, t.ColumnList())
+	}
+	return tables.String()
 }
 
 // findHandle asks the cache for the instance, which it hands out only for the very same options.

@@ -23,7 +23,7 @@ type analysisFlags struct {
 	rules                    ruleFlags
 	since, until, asOf, zone string
 	prices                   []string
-	memory                   string
+	memory, staleAfter       string
 }
 
 func (f *analysisFlags) define(flags *pflag.FlagSet) {
@@ -33,7 +33,8 @@ func (f *analysisFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.asOf, "as-of", "", "take `TIME` as now, for spans and for judging silence")
 	flags.StringVar(&f.zone, "timezone", "UTC", "the `ZONE` of dates and days: an IANA name, or local")
 	flags.StringArrayVar(&f.prices, "prices", nil, "add the model prices in a JSON `FILE`")
-	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(analyze.DefaultMemory)+")")
+	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(analyze.DefaultMemory)+", more for a large store)")
+	flags.StringVar(&f.staleAfter, "stale-after", "36h", "a host is stale if its store was last collected more than `SPAN` ago")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "tz" {
 			return "timezone"
@@ -61,7 +62,11 @@ func (f *analysisFlags) options(paths []string) (o analyze.Options, err error) {
 		}
 		o.Memory = int64(size)
 	}
-	o.Hosts, o.Repairable = f.hosts, repair.Repairable
+	var valid bool
+	if o.StaleAfter, valid = when.Span(f.staleAfter); !valid {
+		return o, fmt.Errorf("--stale-after: %q is not a span such as 36h or 7d", f.staleAfter)
+	}
+	o.Hosts, o.Repairable, o.ReadStores = f.hosts, repair.Repairable, true
 	o.Read, o.NamedHosts, err = f.readOptions(paths)
 	return o, err
 }

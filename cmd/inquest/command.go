@@ -31,6 +31,7 @@ var commands = []*command{
 	showCommand,
 	sqlCommand,
 	rulesCommand,
+	collectCommand,
 	repairCommand,
 	undoCommand,
 	checkCommand,

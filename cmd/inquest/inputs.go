@@ -67,25 +67,31 @@ func (f *inputFlags) readOptions(paths []string) (options ingest.Options, named 
 		paths = ingest.UsualPlaces(formats.All)
 	}
 	for _, path := range paths {
-		options.Roots = append(options.Roots, ingest.Root{Host: own, Path: path})
+		options.Roots = append(options.Roots, ingest.Root{Host: own, Path: path, StoresOnly: !f.wants(own)})
 	}
 	for _, folder := range f.hostFolders {
 		roots, err := ingest.HostRoots(folder, own)
 		if err != nil {
 			return options, nil, err
 		}
-		options.Roots = append(options.Roots, roots...)
+		for _, root := range roots {
+			if root.StoresOnly = !f.wants(root.Host); !root.StoresOnly || ingest.IsStore(root.Path) {
+				options.Roots = append(options.Roots, root)
+			}
+		}
 	}
-	options.Roots = slices.DeleteFunc(options.Roots, func(root ingest.Root) bool {
-		return len(f.hosts) > 0 && !slices.ContainsFunc(f.hosts, func(host string) bool { return strings.EqualFold(host, root.Host) })
-	})
 	for i, root := range options.Roots {
 		host := excerpt.Redact(excerpt.Printable(root.Host))
-		if options.Roots[i].Host = host; (root.Host != own || f.asHost != "") && !slices.Contains(named, host) {
+		options.Roots[i].Host = host
+		if !root.StoresOnly && (root.Host != own || f.asHost != "") && !slices.Contains(named, host) {
 			named = append(named, host)
 		}
 	}
 	return options, named, nil
+}
+
+func (f *inputFlags) wants(host string) bool {
+	return len(f.hosts) == 0 || slices.ContainsFunc(f.hosts, func(wanted string) bool { return strings.EqualFold(wanted, host) })
 }
 
 // asArguments repeats the choice of logs, for a command that is suggested.

@@ -64,6 +64,7 @@ func isNumber(name string) bool { return len(bytes.Trim([]byte(name), "012345678
 
 // checkBase checks that a fork's parent is there, and still ends the inherited history at the recorded byte.
 func checkBase(unit *ingest.Unit, log *ingest.Log, h header) {
+	unit.Volatile()
 	folders, home := Tree(unit.Path)
 	rollouts := ingest.Once(unit, table.Key(Name, folders[0]), func() map[string][]string { return Rollouts(folders) })
 	parents := slices.DeleteFunc(slices.Clone(rollouts[h.base.thread]), func(path string) bool {

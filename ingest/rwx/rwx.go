@@ -87,6 +87,7 @@ func read(unit *ingest.Unit) {
 	if unit.SpendOnly() {
 		return
 	}
+	unit.Volatile() // the verdicts follow the repository
 	place := unit.Path
 	if unit.Archived() {
 		place = ""

@@ -106,3 +106,18 @@ func (t *Table) ColumnList() string {
 	}
 	return strings.Join(columns, ", ")
 }
+
+// ColumnNames lists the names of the columns.
+func (t *Table) ColumnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// A Parquet is a file of a table's rows, with the columns that the table had when it was written.
+type Parquet struct {
+	Path    string
+	Columns []string
+}

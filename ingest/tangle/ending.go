@@ -58,6 +58,9 @@ func (d directory) readEnding() (end ending) {
 	}
 	document(func(c *jsonscan.Cursor) { end.parked = jsonscan.GetText(c.Raw(), "status") == "parked" }, parkingFile)
 	document(func(c *jsonscan.Cursor) { end.alive = !d.Archived() && HolderIsAlive(c.Raw()) }, LockFile)
+	if end.alive {
+		d.Volatile()
+	}
 	return end
 }
 

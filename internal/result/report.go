@@ -72,6 +72,8 @@ type Coverage struct {
 	NamedHosts []NamedHost `json:"named_hosts"`
 	// SilentHosts were named, but have no logs.
 	SilentHosts []string `json:"silent_hosts,omitempty"`
+	// Collected says when each host of a store was last collected.
+	Collected []StoredHost `json:"collected,omitempty"`
 	// Files counts main files: sessions, journals, runs and stores, readable or not.
 	Files int64 `json:"files"`
 	// Companions counts the files that only add to one of those.

@@ -1,0 +1,133 @@
+// Package collect adds what is new in hosts' logs to a store, from this machine or over ssh.
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/inquest/inquest/analyze/duck"
+	"github.com/inquest/inquest/analyze/store"
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// memory is DuckDB's limit in bytes. Past it the engine spills to disk.
+const memory = 512 << 20
+
+// A workshop is the engine and the temporary files of one run. The engine starts only if there are rows.
+type workshop struct {
+	scratch string
+	// turn is held by whoever uses the engine.
+	turn    sync.Mutex
+	engine  func() (*duck.Database, error)
+	started *duck.Database
+}
+
+func newWorkshop(ctx context.Context) (*workshop, error) {
+	scratch, err := os.MkdirTemp("", "inquest-")
+	w := &workshop{scratch: scratch}
+	w.engine = sync.OnceValues(func() (database *duck.Database, err error) {
+		w.started, err = duck.Open(ctx, memory, filepath.Join(scratch, "spill"))
+		return w.started, err
+	})
+	return w, err
+}
+
+// take waits for the engine to be free, and empties it.
+func (w *workshop) take(ctx context.Context) (release func(), err error) {
+	w.turn.Lock()
+	if w.started != nil {
+		err = w.started.Empty(ctx)
+	}
+	return w.turn.Unlock, err
+}
+
+func (w *workshop) close() (err error) {
+	if w.started != nil {
+		err = w.started.Close()
+	}
+	return errors.Join(err, os.RemoveAll(w.scratch))
+}
+
+// into runs a collection, and then tidies the store.
+func into(ctx context.Context, dir string, run func(*workshop, *store.Store) ([]result.Collected, error)) (*result.Collection, error) {
+	s, err := store.Create(dir)
+	if err != nil {
+		return nil, err
+	}
+	w, err := newWorkshop(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := run(w, s)
+	if err = errors.Join(err, w.close()); err != nil {
+		return nil, err
+	}
+	return &result.Collection{Schema: result.Schema, Store: s.Dir, Hosts: hosts}, s.Sweep(ctx)
+}
+
+// Local collects the roots, host by host. Each host is committed by itself.
+func Local(ctx context.Context, dir string, read ingest.Options) (*result.Collection, error) {
+	var hosts []string
+	roots := map[string][]ingest.Root{}
+	for _, root := range read.Roots {
+		if _, err := os.Stat(root.Path); err != nil {
+			return nil, fmt.Errorf("%s: %s", root.Path, ingest.Reason(err))
+		}
+		if root.StoresOnly || root.Host == filepath.Base(root.Path) && ingest.IsStore(root.Path) {
+			continue // a store among the folders of --hosts is no host
+		}
+		if roots[root.Host] = append(roots[root.Host], root); len(roots[root.Host]) == 1 {
+			hosts = append(hosts, root.Host)
+		}
+	}
+	return into(ctx, dir, func(w *workshop, s *store.Store) ([]result.Collected, error) {
+		outcomes := []result.Collected{}
+		for _, host := range hosts {
+			read.Roots = roots[host]
+			outcome, err := w.collectHere(ctx, s, host, read)
+			if err != nil {
+				return nil, fmt.Errorf("host %s: %w", host, err)
+			}
+			outcomes = append(outcomes, outcome)
+		}
+		return outcomes, nil
+	})
+}
+
+func (w *workshop) collectHere(ctx context.Context, s *store.Store, host string, read ingest.Options) (outcome result.Collected, err error) {
+	partition, err := s.Begin(ctx, host, store.ThisMachine())
+	if err != nil {
+		return outcome, err
+	}
+	defer func() { err = errors.Join(err, partition.Close()) }()
+	release, err := w.take(ctx)
+	defer release()
+	if err != nil {
+		return outcome, err
+	}
+	var others []string
+	read.FoundStore = func(folder string) {
+		if !sameFolder(folder, s.Dir) {
+			others = append(others, folder+": another store, which was passed over; stores merge by copying")
+		}
+	}
+	found, err := w.scan(ctx, read, partition.Known, partition.Digest)
+	if err != nil {
+		return outcome, err
+	}
+	outcome, err = w.land(ctx, partition, found)
+	outcome.Notes = slices.Concat(outcome.Notes, others)
+	return outcome, err
+}
+
+func sameFolder(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}

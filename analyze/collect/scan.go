@@ -1,0 +1,82 @@
+package collect
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/duck"
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A pass is what one look at a host's logs found. If it is Fresh, its rows are in the engine's tables.
+type pass = ingest.Changes
+
+// scan reads what is not known. digest is that of the pass before.
+func (w *workshop) scan(ctx context.Context, read ingest.Options, known ingest.Stamps, digest table.Ref) (found pass, err error) {
+	read.Roots = slices.Clone(read.Roots)
+	for i, root := range read.Roots {
+		// Evidence must lead to the file from wherever the store is read.
+		if read.Roots[i].Path, err = filepath.Abs(root.Path); err != nil {
+			return found, err
+		}
+	}
+	read.Scratch, read.Ledger = w.scratch, ingest.NewLedger(readerVersion(), known)
+	if err := ingest.Read(ctx, read, func() table.Sink { return duck.NewSink(w.engine) }); err != nil {
+		return found, err
+	}
+	found = read.Ledger.Changes
+	if found.Digest != 0 {
+		rows, err := w.hashVolatileRows(ctx, found.Stamps)
+		if err != nil {
+			return found, err
+		}
+		found.Digest = found.Digest.With(rows)
+		found.Fresh = found.Fresh || found.Digest != digest
+	}
+	if !found.Fresh {
+		found.Unchanged += int64(len(found.Stamps))
+		found.Read, found.Stamps, found.Successors = 0, nil, nil
+	}
+	return found, nil
+}
+
+// readerVersion changes with the build, since another may find more in the same files.
+func readerVersion() (version table.Ref) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = table.Key(info.Main.Version)
+	}
+	for _, t := range table.All {
+		version = version.And([]byte(t.Name + t.ColumnList()))
+	}
+	return version
+}
+
+// hashVolatileRows tells whether the units that are read every time have anything new to say.
+func (w *workshop) hashVolatileRows(ctx context.Context, stamps ingest.Stamps) (hash int64, err error) {
+	database, err := w.engine()
+	if err != nil {
+		return 0, err
+	}
+	var units, hashes []string
+	for id, stamp := range stamps {
+		if stamp == ingest.Volatile {
+			units = append(units, fmt.Sprint(id))
+		}
+	}
+	for _, t := range table.All {
+		among := "log_id IN (SELECT log_id FROM raw_sessions JOIN chosen USING (file_id))"
+		if t == table.Files.Table {
+			among = "file_id IN (FROM chosen)"
+		}
+		hashes = append(hashes, fmt.Sprintf("SELECT hash(r) AS h FROM %s r WHERE %s", t.Name, among))
+	}
+	query := fmt.Sprintf("WITH chosen AS (SELECT file_id FROM files WHERE unit_id IN (%s)) SELECT CAST(coalesce(sum(h), 0) %% (1::BIGINT << 62) AS BIGINT) FROM (%s)",
+		strings.Join(units, ", "), strings.Join(hashes, " UNION ALL "))
+	err = database.QueryRowContext(ctx, query).Scan(&hash)
+	return hash, err
+}

@@ -1,0 +1,116 @@
+package analyze
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/duck"
+	"github.com/inquest/inquest/analyze/store"
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/result"
+)
+
+// The engine's limit grows with a store, unless the user has set one.
+const (
+	memoryPerRow   = 64
+	mostAutoMemory = 2560 << 20
+)
+
+// takeSnapshot opens the stores. Their hosts count as named, and the folders that hold them do not.
+func (a *Analysis) takeSnapshot(ctx context.Context, stores, rawHosts []string, deep bool) (err error) {
+	o := &a.options
+	wanted := func(host string) bool {
+		return len(o.Hosts) == 0 || slices.ContainsFunc(o.Hosts, func(chosen string) bool { return strings.EqualFold(chosen, host) })
+	}
+	if a.snapshot, err = store.Take(ctx, stores, wanted, deep); err != nil {
+		return err
+	}
+	o.NamedHosts = slices.Clone(o.NamedHosts)
+	for _, root := range o.Read.Roots {
+		path := filepath.Clean(root.Path)
+		holdsStore := slices.ContainsFunc(stores, func(folder string) bool {
+			return folder == path || strings.HasPrefix(folder, path+string(filepath.Separator))
+		})
+		if at := slices.Index(o.NamedHosts, root.Host); holdsStore && at >= 0 && !slices.Contains(rawHosts, root.Host) {
+			o.NamedHosts = slices.Delete(o.NamedHosts, at, at+1)
+		}
+	}
+	a.foreignHosts = map[string]bool{}
+	for _, head := range a.snapshot.Heads {
+		a.foreignHosts[head.Host] = a.foreignHosts[head.Host] || head.Machine != store.ThisMachine()
+		o.NamedHosts = append(o.NamedHosts, head.Host)
+	}
+	slices.Sort(o.NamedHosts)
+	o.NamedHosts = slices.Compact(o.NamedHosts)
+	return nil
+}
+
+// attach adds the rows of stores to those that have been read from logs.
+func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores []string) error {
+	hosts, err := collect(ctx, a, "SELECT DISTINCT host FROM files", func(host *string) []any { return []any{host} })
+	if err != nil {
+		return err
+	}
+	if err := a.takeSnapshot(ctx, stores, hosts, true); err != nil {
+		return err
+	}
+	raw := store.Layer{Machines: map[string]string{}}
+	for _, host := range hosts {
+		raw.Machines[host] = store.ThisMachine()
+	}
+	if a.options.Read.SpendOnly && slices.ContainsFunc(a.snapshot.Heads, func(m *store.Manifest) bool { return raw.Machines[m.Host] != "" }) {
+		// Only a full reading of a log shows whether it has all that the store has of it.
+		a.options.Read.SpendOnly = false
+		if err := database.Empty(ctx); err != nil {
+			return err
+		}
+		if _, err := a.read(ctx, func() (*duck.Database, error) { return database, nil }); err != nil {
+			return err
+		}
+	}
+	if wanted := min(a.snapshot.Rows()*memoryPerRow, mostAutoMemory); a.options.Memory == 0 && wanted > DefaultMemory {
+		if err := database.SetMemory(ctx, wanted); err != nil {
+			return err
+		}
+	}
+	if raw.Select, err = database.MakeWay(ctx); err != nil {
+		return err
+	}
+	return a.snapshot.Define(ctx, database, raw)
+}
+
+// addStores adds to coverage when each host was collected, and what of the stores cannot be read.
+func (a *Analysis) addStores(c *result.Coverage) {
+	if a.snapshot == nil {
+		return
+	}
+	for _, m := range a.snapshot.Heads {
+		if !slices.ContainsFunc(c.Collected, func(h result.StoredHost) bool { return h.Host == m.Host && h.Machine == m.Machine }) {
+			stale := a.options.AsOf.Sub(m.CollectedAt) > a.options.StaleAfter
+			c.Collected = append(c.Collected, result.StoredHost{Host: m.Host, Machine: m.Machine, CollectedAt: m.CollectedAt, Stale: stale})
+		}
+		for _, folder := range m.SetAside() {
+			c.Notes = append(c.Notes, "Rows of "+m.Host+" were damaged, and only logs that still existed could be collected again. "+
+				"What is left of them is in "+folder+"; remove that folder to end this note.")
+		}
+	}
+	var problems []result.Problem
+	for _, d := range a.snapshot.Damage {
+		problems = append(problems, result.Problem{Host: d.Host, Path: d.Path, Status: string(table.Unreadable), Reason: d.Reason})
+	}
+	c.Problems, c.Unreadable = slices.Insert(c.Problems, 0, problems...), c.Unreadable+int64(len(problems))
+}
+
+// elsewhere reports whether a file that a store speaks of is out of this machine's reach.
+func (a *Analysis) elsewhere(host, path string) bool {
+	foreign, stored := a.foreignHosts[host]
+	if !stored || foreign {
+		return foreign
+	}
+	outer, _, _ := strings.Cut(path, "!/")
+	_, err := os.Stat(outer)
+	return err != nil
+}
