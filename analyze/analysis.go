@@ -48,6 +48,8 @@ type Options struct {
 	ReadStores bool
 	// StaleAfter is the age at which a host's last collection stands out.
 	StaleAfter time.Duration
+	// Charts makes Report run the further queries that the HTML page needs.
+	Charts bool
 	// Repairable tells whether repair can mend an occurrence. Optional.
 	Repairable func(result.Occurrence) bool
 }

@@ -21,6 +21,12 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 		}
 		return a.rollups(ctx, r)
 	})
+	if o.Charts {
+		group.Go(func() (err error) {
+			r.Charts.Hours, err = a.hourlySpend(ctx)
+			return err
+		})
+	}
 	return r, group.Wait()
 }
 
@@ -42,7 +48,9 @@ func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (
 		}
 	}
 	r.BlockedEarlier = len(blocked)
-	r.Incidents, err = a.incidents(ctx, r.Findings)
+	if r.Incidents, err = a.incidents(ctx, r.Findings); err == nil && a.options.Charts {
+		r.Charts.Activity, err = a.activity(ctx, r.Findings)
+	}
 	return err
 }
 

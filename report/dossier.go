@@ -28,11 +28,7 @@ func dossierPage(page Page, d *result.Dossier, style Style) {
 	attemptSection(page, d.Attempts, style)
 	timelineSection(page, d, style)
 	passageSection(page, d.Passages, style)
-	findings := make([]*result.Finding, len(d.Findings))
-	for i := range d.Findings {
-		findings[i] = &d.Findings[i]
-	}
-	if command := repairCommand(findings, style); command != nil {
+	if command := repairCommand(pointers(d.Findings), style); command != nil {
 		page.Text("Repair can mend some of this.")
 		page.Command("Next:", command...)
 	}

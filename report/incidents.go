@@ -20,11 +20,7 @@ func incidentSections(page Page, r *result.Report, style Style) {
 	index := r.ByFingerprint()
 	shown := first(r.Incidents, maxIncidents, style)
 	for i, incident := range shown {
-		story := make([]*result.Finding, len(incident.Findings))
-		for i, fingerprint := range incident.Findings {
-			story[i] = index[fingerprint]
-		}
-		lead := index[incident.Lead]
+		story, lead := findingsOf(incident, index), index[incident.Lead]
 		label := fmt.Sprintf("%d %s", i+1, incident.Label)
 		if incident.Members > 0 {
 			page.Heading(result.Error, label, fmt.Sprintf("%s; first %s, latest %s", incident.Title,
@@ -42,6 +38,14 @@ func incidentSections(page Page, r *result.Report, style Style) {
 	if more := len(r.Incidents) - len(shown); more > 0 {
 		page.Text(fmt.Sprintf("The findings of %s are summarised below; --all tells each.", human.Count(more, "more incident")))
 	}
+}
+
+func findingsOf(incident result.Incident, index map[string]*result.Finding) []*result.Finding {
+	findings := make([]*result.Finding, len(incident.Findings))
+	for i, fingerprint := range incident.Findings {
+		findings[i] = index[fingerprint]
+	}
+	return findings
 }
 
 func whereabouts(f *result.Finding, r *result.Report) string {

@@ -16,7 +16,7 @@ func stepSummary(w io.Writer, r *result.Report, style Style) error {
 	page := new(markdown)
 	checkPage(page, r, style)
 	if !style.All && len(r.Findings) > 0 {
-		ruleTable(page, byRule(allFindings(r)))
+		ruleTable(page, byRule(pointers(r.Findings)))
 	}
 	_, err := w.Write(CutMarkdown(page.Bytes(), StepSummaryLimit))
 	return err

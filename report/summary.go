@@ -11,7 +11,7 @@ import (
 )
 
 // Summary is the view of a report.
-var Summary = Paged(summaryPage).With(CSV, findingsCSV).With(Prometheus, writePrometheus)
+var Summary = Paged(summaryPage).With(CSV, findingsCSV).With(Prometheus, writePrometheus).With(HTML, writeDashboard)
 
 func summaryPage(page Page, r *result.Report, style Style) {
 	newsSections(page, r, style)

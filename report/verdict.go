@@ -80,14 +80,6 @@ func pick(index map[string]*result.Finding, fingerprints []string) []*result.Fin
 	return findings
 }
 
-func allFindings(r *result.Report) []*result.Finding {
-	findings := make([]*result.Finding, len(r.Findings))
-	for i := range findings {
-		findings[i] = &r.Findings[i]
-	}
-	return findings
-}
-
 // severitiesOf counts the findings that are wanted.
 func severitiesOf(r *result.Report, wanted func(*result.Finding) bool) string {
 	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f result.Finding) bool { return !wanted(&f) })

@@ -29,7 +29,9 @@ const (
 )
 
 // extensions also serve as other names for the formats.
-var extensions = map[string]Format{"txt": Table, "text": Table, "json": JSON, "csv": CSV, "md": Markdown, "xml": JUnit, "prom": Prometheus}
+var extensions = map[string]Format{
+	"txt": Table, "text": Table, "json": JSON, "csv": CSV, "md": Markdown, "xml": JUnit, "prom": Prometheus, "htm": HTML,
+}
 
 // ParseFormat reads a format's name or extension in any letter case.
 func ParseFormat(name string) Format {

@@ -64,6 +64,7 @@ func (f *checkFlags) run(call *invocation) error {
 	if err != nil {
 		return err
 	}
+	options.Charts = f.output.wants(report.HTML)
 	found, err := f.against(call, options, f.flags)
 	if err != nil {
 		return err

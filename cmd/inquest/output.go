@@ -83,13 +83,25 @@ func (f *outputFlags[T]) check(inputs []string) error {
 	return nil
 }
 
-// write renders value to every file, or to stdout if there is none. One failure does not stop the others.
-func (f *outputFlags[T]) write(call *invocation, value T, style report.Style) (err error) {
-	files := f.files
-	if len(files) == 0 {
-		files = []string{"-"}
+// targets are the files to write, or "-" for stdout if there is none.
+func (f *outputFlags[T]) targets() []string {
+	if len(f.files) == 0 {
+		return []string{"-"}
 	}
-	for _, file := range files {
+	return f.files
+}
+
+// wants reports whether anything is to be written in a format.
+func (f *outputFlags[T]) wants(format report.Format) bool {
+	return slices.ContainsFunc(f.targets(), func(file string) bool {
+		chosen, _ := f.formatFor(file)
+		return chosen == format
+	})
+}
+
+// write renders value to every target. One failure does not stop the others.
+func (f *outputFlags[T]) write(call *invocation, value T, style report.Style) (err error) {
+	for _, file := range f.targets() {
 		err = errors.Join(err, f.writeOne(call, file, value, style))
 	}
 	return err

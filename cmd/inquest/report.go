@@ -32,6 +32,7 @@ var reportCommand = &command{
 			if err := errors.Join(err, output.check(call.arguments)); err != nil {
 				return err
 			}
+			options.Charts = output.wants(report.HTML)
 			found, err := f.against(call, options, flags)
 			if err == nil {
 				err = f.requireLogs(call.arguments, found.Coverage)

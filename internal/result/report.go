@@ -34,6 +34,8 @@ type Report struct {
 	Verdict     *Verdict     `json:"verdict,omitempty"`
 	// History has the builds of --history, oldest first and this one last. Its folder is its JSON.
 	History []Build `json:"-"`
+	// Charts is empty unless it was asked for.
+	Charts Charts `json:"-"`
 }
 
 // Rule returns the description of a rule that was applied.

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const dateAndTime = "2 Jan 2006 15:04 MST"
+
+// A dashboard is a report, worded for html/page.html.
+type dashboard struct {
+	Headline, Scope string
+	Verdict         *result.Verdict
+	// Gaps say what is missing from the figures.
+	Gaps          []string
+	Tiles         []tile
+	Stories       []storyCard
+	MoreIncidents string
+	OverTime      []figure
+	Builds        *buildTrend
+	Placements    []placementBar
+	Heat          *heatMap
+	Rules         []ruleLine
+	Findings      findingList
+
+	// Reasons are those of the verdict.
+	Reasons, Comparison, Accepted, Loops, Outcomes, Coverage []*section
+}
+
+// A tile is a headline figure. Its tone is a severity, or empty.
+type tile struct {
+	Name, Value, Note, Link string
+	Tone                    result.Severity
+}
+
+type ruleLine struct {
+	result.Rule
+	Severity     result.Severity
+	Count, Waste string
+}
+
+// A placementBar is a placement with its runs' shares, from left to right.
+type placementBar struct {
+	result.Placement
+	WinRate string
+	Shares  []share
+}
+
+// A share is part of a bar, in per cent.
+type share struct {
+	Class, Title string
+	X, Width     float64
+}
+
+func newDashboard(r *result.Report, style Style) (*dashboard, error) {
+	d := &dashboard{
+		Headline: headline(r), Scope: scopeText(r, style.Zone), Verdict: r.Verdict, Gaps: gaps(r.Coverage), Tiles: tiles(r),
+		Placements: placementBars(first(r.Placements, 50, style)), Heat: newHeatMap(r), Findings: newFindingList(r, style),
+		Comparison: outlined(func(page Page) { baselineSections(page, r, style) }),
+		Loops:      outlined(func(page Page) { loopSection(page, r, style) }),
+		Outcomes:   outlined(func(page Page) { outcomeSection(page, r, style) }),
+		Coverage:   outlined(func(page Page) { coverageSection(page, r.Coverage, style) }),
+	}
+	if r.Verdict != nil {
+		d.Reasons = outlined(func(page Page) { verdictSections(page, r, style) })
+	} else {
+		d.Accepted = outlined(func(page Page) { acceptanceSection(page, r, style) })
+	}
+	if d.Stories = stories(r, style); len(r.Incidents) > len(d.Stories) {
+		d.MoreIncidents = human.Count(len(r.Incidents)-len(d.Stories), "more incident")
+	}
+	for _, group := range byRule(pointers(r.Findings)) {
+		line := ruleLine{Rule: r.Rule(group.rule), Severity: group.severity, Count: human.Number(int64(len(group.findings)))}
+		if group.waste.Tokens > 0 {
+			line.Waste = human.Waste(&group.waste)
+		}
+		d.Rules = append(d.Rules, line)
+	}
+	var overTimeErr, buildsErr error
+	d.OverTime, overTimeErr = overTime(r, style.Zone)
+	d.Builds, buildsErr = newBuildTrend(r.History, style.Zone)
+	return d, errors.Join(overTimeErr, buildsErr)
+}
+
+// baselineSections leave to a verdict what that already lists.
+func baselineSections(page Page, r *result.Report, style Style) {
+	if r.Verdict == nil || r.Comparison == nil {
+		newsSections(page, r, style)
+		return
+	}
+	changeSections(page, r, style)
+	rateSection(page, r.Comparison, style, false)
+}
+
+func pointers(findings []result.Finding) []*result.Finding {
+	each := make([]*result.Finding, len(findings))
+	for i := range findings {
+		each[i] = &findings[i]
+	}
+	return each
+}
+
+func scopeText(r *result.Report, zone *time.Location) string {
+	text := human.Count(len(r.Coverage.Hosts), "host")
+	if len(r.Coverage.Hosts) == 1 {
+		text = r.Coverage.Hosts[0]
+	}
+	for i, bound := range []time.Time{r.Since, r.Until, r.AsOf} {
+		if !bound.IsZero() {
+			text += " · " + []string{"since", "until", "as of"}[i] + " " + bound.In(zone).Format(dateAndTime)
+		}
+	}
+	return text
+}
+
+func gaps(c result.Coverage) (texts []string) {
+	if hosts := c.SilentHosts; len(hosts) > 0 {
+		const named = 8
+		if len(hosts) > named {
+			hosts = append(slices.Clone(hosts[:named]), human.Count(len(hosts)-named, "more host"))
+		}
+		texts = append(texts, "No logs were found for "+human.List(hosts)+".")
+	}
+	if c.Unreadable > 0 {
+		texts = append(texts, human.Count(c.Unreadable, "file")+" could not be read.")
+	}
+	if c.Partial > 0 {
+		texts = append(texts, human.Count(c.Partial, "file")+" could be read only in part.")
+	}
+	if c.Unrecognised > 0 {
+		texts = append(texts, human.Count(c.Unrecognised, "file")+" had no known format.")
+	}
+	return texts
+}
+
+func tiles(r *result.Report) []tile {
+	t := r.Totals
+	incidents := tile{Name: "Incidents", Value: human.Number(int64(len(r.Incidents))), Note: "none"}
+	if len(r.Incidents) > 0 {
+		incidents.Note, incidents.Tone, incidents.Link = labelCounts(r.Incidents), result.Error, "#incidents"
+	}
+	findings := tile{Name: "Findings", Value: human.Number(int64(len(r.Findings))), Note: "none"}
+	if len(r.Findings) > 0 {
+		findings.Note, findings.Link = human.List(severityCounts(r.Findings)), "#findings"
+	}
+	work := tile{Name: "Sessions", Value: human.Number(t.Sessions), Note: "and " + human.Count(t.Runs, "run")}
+	if t.Runs > t.Sessions {
+		work = tile{Name: "Runs", Value: human.Number(t.Runs), Note: "and " + human.Count(t.Sessions, "session")}
+	}
+	tokens := tile{Name: "Tokens", Value: human.Tokens(t.Tokens.Total()), Note: human.Tokens(t.Tokens.Output) + " of them output"}
+	if t.Tokens.Total() == 0 {
+		tokens.Value, tokens.Note = "–", "none recorded"
+	}
+	calls := tile{Name: "Tool calls", Value: human.Number(t.ToolCalls), Note: human.Number(t.ToolErrors) + " failed"}
+	return []tile{incidents, findings, work, calls, tokens, costTile(t.Spend)}
+}
+
+func costTile(s result.Spend) tile {
+	cost := tile{Name: "Cost", Value: "–", Note: "not recorded"}
+	if s.CostUSD == nil || *s.CostUSD == 0 && s.AtLeast() {
+		return cost
+	}
+	cost.Value, cost.Note = human.Dollars(*s.CostUSD), "as recorded"
+	if s.Estimated() {
+		cost.Note = human.Dollars(*s.CostEstimatedUSD) + " estimated"
+	}
+	if s.AtLeast() {
+		cost.Name = "Cost, at least"
+	}
+	if s.UnpricedTokens > 0 {
+		cost.Note += "; " + human.Tokens(s.UnpricedTokens) + " tokens unpriced"
+	}
+	return cost
+}
+
+func placementBars(placements []result.Placement) (bars []placementBar) {
+	for _, p := range placements {
+		all := float64(max(p.Runs, 1))
+		bar := placementBar{Placement: p, WinRate: human.Amount(float64(p.Winners)/all, result.Share)}
+		var x float64
+		for i, runs := range []int64{p.Winners, p.NoWinners, p.Threw, p.Open} {
+			part := share{Class: []string{"won", "no-winner", "threw", "open"}[i], X: x, Width: 100 * float64(runs) / all}
+			part.Title = fmt.Sprintf("%s: %d of %d", part.Class, runs, p.Runs)
+			bar.Shares, x = append(bar.Shares, part), x+part.Width
+		}
+		bars = append(bars, bar)
+	}
+	return bars
+}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
+
+const maxStories = 8
+
+// A storyCard is an incident, told in time order.
+type storyCard struct {
+	ID, Label, Title, Where string
+	Beats                   []beat
+	Causes, Waste, Next     string
+}
+
+// A beat is a finding in a story, or all the findings of one rule in a group's.
+type beat struct {
+	When, Who, Rule, Text string
+	Severity              result.Severity
+	// Link is a fragment that html/page.js follows.
+	Link string
+	// Follows says that it came after the beat before it. The logs prove no more than that.
+	Follows, FirstCause bool
+}
+
+func stories(r *result.Report, style Style) (told []storyCard) {
+	index := r.ByFingerprint()
+	for _, incident := range first(r.Incidents, maxStories, style) {
+		lead, findings := index[incident.Lead], findingsOf(incident, index)
+		s := storyCard{ID: incident.ID, Label: incident.Label, Title: lead.Message, Next: commandLine(nextStep(incident, findings, style)...)}
+		if incident.Waste != nil {
+			s.Waste = human.Waste(incident.Waste)
+		}
+		if incident.Members > 0 {
+			s.Where = fmt.Sprintf("%s; first %s, latest %s", human.Count(incident.Members, "run"),
+				day(lead.FirstSeen, style.Zone), day(lead.LastSeen, style.Zone))
+			s.Beats, s.Causes = groupBeats(r, findings[1:]), causesText(incident)
+		} else {
+			s.Where = whereabouts(lead, r) + ", " + day(lead.FirstSeen, style.Zone)
+			s.Beats = sessionBeats(lead, findings, style)
+		}
+		told = append(told, s)
+	}
+	return told
+}
+
+func day(t time.Time, zone *time.Location) string {
+	if t.IsZero() {
+		return "undated"
+	}
+	return t.In(zone).Format("2 Jan 2006")
+}
+
+// sessionBeats tells findings, of which the first is the likely cause.
+func sessionBeats(lead *result.Finding, findings []*result.Finding, style Style) (beats []beat) {
+	cause := findings[0]
+	findings = slices.Clone(findings)
+	slices.SortStableFunc(findings, func(a, b *result.Finding) int { return a.FirstSeen.Compare(b.FirstSeen) })
+	for i, f := range first(findings, maxStory, style) {
+		b := beat{Rule: f.Rule, Text: f.Message, Severity: f.Severity, Link: "finding-" + f.Fingerprint,
+			Follows: i > 0, FirstCause: f == cause && f != lead}
+		if layout := time.TimeOnly; !f.FirstSeen.IsZero() {
+			if day(f.FirstSeen, style.Zone) != day(lead.FirstSeen, style.Zone) {
+				layout = "2 Jan 15:04"
+			}
+			b.When = f.FirstSeen.In(style.Zone).Format(layout)
+		}
+		if f == lead {
+			b.Text, _, _ = strings.Cut(b.Text, ": ") // the title has the rest
+		}
+		if f.Subject != lead.Subject {
+			b.Who = human.ShortID(f.Subject)
+		}
+		beats = append(beats, b)
+	}
+	if more := len(findings) - len(beats); more > 0 {
+		beats = append(beats, beat{Text: "and " + human.Count(more, "more finding")})
+	}
+	return beats
+}
+
+func groupBeats(r *result.Report, findings []*result.Finding) (beats []beat) {
+	for _, group := range byRule(findings) {
+		beats = append(beats, beat{When: human.Number(int64(len(group.findings))) + " ×", Rule: group.rule, Text: r.Rule(group.rule).Summary,
+			Severity: group.severity, Link: "rule-" + group.rule})
+	}
+	return beats
+}
