@@ -9,7 +9,9 @@ import (
 var escaper = strings.NewReplacer("'", "''", "\x00", "")
 
 // Quote makes a literal of text. Neither engine gives a backslash a meaning.
-func Quote(text string) string { return "'" + escaper.Replace(strings.ToValidUTF8(text, "\uFFFD")) + "'" }
+func Quote(text string) string {
+	return "'" + escaper.Replace(strings.ToValidUTF8(text, "\uFFFD")) + "'"
+}
 
 // Values selects rows of literals, of which there may be none, as columns given by "name TYPE".
 func Values(rows []string, columns ...string) string {
