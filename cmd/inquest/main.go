@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -31,11 +32,17 @@ type exit struct {
 func (e exit) Error() string { return e.reason }
 
 func main() {
+	ballast := relaxCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
+	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
+
+// relaxCollector returns memory that is never touched, and so never resident. The live heap is a few
+// megabytes, at which the collector would run hundreds of times a second; this makes it seem larger.
+func relaxCollector() []byte { return make([]byte, 32<<20) }
 
 func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
 	err := dispatch(&invocation{ctx: ctx, stdout: stdout, stderr: stderr}, arguments)

@@ -16,8 +16,17 @@ var Openings = []string{`{"parentUuid":`, `{"type":"`}
 var scanner = ingest.Scanner[record]{
 	Decode:  decodeRecord,
 	Opening: Openings,
-	// The tail of "input_tokens": the search is fastest from a rare letter.
-	Spends: func(line []byte) bool { return bytes.Contains(line, []byte(`kens"`)) },
+	Spends:  spends,
+}
+
+// spends looks for the tail of "input_tokens", since a search is fastest from a rare letter. Most bytes are
+// in users' records, where only the end can have it: that of a response glued to a torn line.
+func spends(line []byte) bool {
+	const typeWithin, usageWithin = 512, 4096
+	if len(line) > usageWithin && bytes.Contains(line[:typeWithin], []byte(`ype":"user","message"`)) {
+		line = line[len(line)-usageWithin:]
+	}
+	return bytes.Contains(line, []byte(`kens"`))
 }
 
 // A record is one line. Its slices point into that line.

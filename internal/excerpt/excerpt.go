@@ -8,11 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	maxLength = 240
-	// lookahead bounds the text that is searched for secrets; the rest cannot reach the excerpt.
-	lookahead = 4 * maxLength
-)
+const maxLength = 240
 
 // terminalEscape matches CSI and OSC sequences, whose parameters would be litter without their ESC.
 var terminalEscape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,512}(?:\x07|\x1b\\))`)
@@ -22,10 +18,11 @@ func Of(text string) string { return OfLength(text, maxLength) }
 
 // OfLength is Of with a limit in bytes of the caller's choice.
 func OfLength(text string, limit int) string {
-	if window := max(lookahead, 2*limit); len(text) > window {
+	// Only so much is searched for secrets; the rest cannot reach the excerpt.
+	if window := limit + maxLength; len(text) > window {
 		text = text[:window]
 		// A secret cut in two might no longer be recognised, so the last word goes whole.
-		if end := strings.LastIndexAny(text, " \n\t\","); end > 0 {
+		if end := strings.LastIndexAny(text, " \n\t\","); end >= 0 {
 			text = text[:end]
 		}
 		text += "…"

@@ -13,6 +13,8 @@ type secret struct {
 	hints   []string
 	pattern func() *regexp.Regexp
 	suffix  string
+	// assigned says that a hint counts only before ":" or "=".
+	assigned bool
 }
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -28,14 +30,14 @@ const (
 var secrets = []secret{
 	{hints: []string{"private key"},
 		pattern: lazily(`(?s)()-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z ]*-----|$)`)},
-	{hints: []string{"://"}, pattern: lazily(`(://)[^\s/"']+@`), suffix: "@"},
+	{hints: []string{"@"}, pattern: lazily(`(://)[^\s/"']+@`), suffix: "@"},
 	{hints: []string{"bearer"}, pattern: lazily(`(?i)(bearer\s+)[\w.~+/=-]{8,}`)},
 	{hints: []string{"authorization", "cookie"},
 		pattern: lazily(`(?i)((?:authorization|cookie)` + assignment + `\\*["']?(?:(?:basic|bearer|token|digest)\s+)?)[^\s"'\\]+`)},
-	{hints: []string{"key", "token", "secret", "passw", "pwd", "credential", "sig"},
+	{hints: []string{"key", "token", "secret", "password", "passwd", "pwd", "credential", "credentials", "sig", "signature"}, assigned: true,
 		pattern: lazily(`(?i)((?:(?:api|access|private|secret|auth|account|[?&_])[_-]?key|token|secret|passw(?:or)?d|_pwd|credentials?|[?&-]sig(?:nature)?)` +
 			assignment + `)` + value)},
-	{hints: []string{"--"}, pattern: lazily(`(?i)(--(?:[a-z]+-)*(?:password|token|secret|api-key)\s+)` + value)},
+	{hints: []string{"-password ", "-token ", "-secret ", "-api-key "}, pattern: lazily(`(?i)(--(?:[a-z]+-)*(?:password|token|secret|api-key)\s+)` + value)},
 	{hints: []string{"-u ", "--user "}, pattern: lazily(`(\s(?:-u|--user) +["']?[^\s:]+:)[^\s"'\\]+`)},
 	{hints: []string{"sk-", "k_live_", "k_test_"}, pattern: lazily(`(^|[^A-Za-z]|\\[nrt])(?:sk-|[sr]k_(?:live|test)_)[\w-]{12,}`)},
 	{hints: []string{"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "xox", "npm_", "hf_"},
@@ -49,9 +51,21 @@ var secrets = []secret{
 func Redact(text string) string {
 	lower := strings.ToLower(text)
 	for _, s := range secrets {
-		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return hinted(lower, hint, s.assigned) }) {
 			text = s.pattern().ReplaceAllString(text, "${1}[redacted]"+s.suffix)
 		}
 	}
 	return text
+}
+
+func hinted(text, hint string, assigned bool) bool {
+	for {
+		_, after, found := strings.Cut(text, hint)
+		if !found || !assigned {
+			return found
+		}
+		if text = strings.TrimLeft(after, "\\\"' \t\r\n"); strings.HasPrefix(text, ":") || strings.HasPrefix(text, "=") {
+			return true
+		}
+	}
 }
