@@ -28,7 +28,7 @@ func trendHeadline(c *result.Comparison) string {
 		named[change.Trend] = append(named[change.Trend], change.Title())
 	}
 	for _, k := range c.Kinds {
-		if k.Trend == result.Better || k.Trend == result.Worse {
+		if k.Trend.Moved() {
 			named[k.Trend] = append(named[k.Trend], k.Rule+" ("+k.Source+")")
 		}
 	}
@@ -105,8 +105,7 @@ func lostSection(page Page, c *result.Comparison, style Style) {
 
 func changedKinds(c *result.Comparison, style Style) []result.KindChange {
 	return slices.DeleteFunc(slices.Clone(c.Kinds), func(k result.KindChange) bool {
-		moved := k.Trend == result.Worse || k.Trend == result.Better
-		return !style.All && !moved && (k.Standing == result.Persisting || k.Standing == result.Unchecked)
+		return !style.All && !k.Trend.Moved() && (k.Standing == result.Persisting || k.Standing == result.Unchecked)
 	})
 }
 
@@ -124,7 +123,7 @@ func kindList(page Page, kinds []result.KindChange, style Style) {
 	for _, k := range shown {
 		page.Item(fmt.Sprintf("%-11s", standingWords[k.Standing]), k.Kind)
 		text := fmt.Sprintf("%s; before %s, after %s", k.Severity, touched(k.Before, k.Rate), touched(k.After, k.Rate))
-		if k.Trend != result.Inconclusive || k.Standing == result.Persisting {
+		if k.Trend.Moved() || k.Standing == result.Persisting {
 			text += ": " + string(k.Trend)
 		}
 		if k.Accepted {
@@ -154,7 +153,7 @@ func rateSection(page Page, c *result.Comparison, style Style, all bool) {
 	doubted := map[string][]string{}
 	source := ""
 	for _, change := range c.Rates {
-		if !all && !style.All && !change.Gates && change.Trend != result.Worse && change.Trend != result.Better {
+		if !all && !style.All && !change.Gates && !change.Trend.Moved() {
 			continue
 		}
 		if change.Source != source {

@@ -112,6 +112,9 @@ const (
 	Inconclusive Trend = "inconclusive"
 )
 
+// Moved reports whether it is Worse or Better.
+func (t Trend) Moved() bool { return t == Worse || t == Better }
+
 // A RateChange compares one rate.
 type RateChange struct {
 	Rate

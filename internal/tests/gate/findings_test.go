@@ -1,0 +1,121 @@
+package gate
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+func TestWithoutBaselineSeverityDecides(t *testing.T) {
+	j := newJob(t)
+	j.sessions("logs", dsh, j.healthy(), j.stuck())
+	j.check(0, "logs")
+	r, _ := j.check(1, "logs", "--fail-on", "Warning")
+	wantFailures(t, r, "finding error-storm:dsh:bash: the disk is full")
+
+	j.sessions("logs", dsh, j.storm())
+	r, text := j.check(1, "logs")
+	wantFailures(t, r, "finding escalation-storm:dsh")
+	wantText(t, text, "FAILED", "refused wider permissions 40 times", "inquest show "+r.Findings[0].Fingerprint[:8]+" logs")
+	wantText(t, j.Expect(2, "check", "logs", "--fail-on", "fatal").Stderr, "--fail-on", "fatal")
+}
+
+func TestSameLogsPassWhereverTheyLie(t *testing.T) {
+	j := newJob(t)
+	testkit.Must(t, os.CopyFS(j.path("fleet"), os.DirFS(testkit.Root("samples"))))
+	growing := append(many(12, j.healthy), j.storm(), j.stuck())
+	j.sessions("fleet/desk", dsh, growing...)
+	j.write("fleet/desk/broken.zip", "not an archive")
+	j.baseline("--hosts", "fleet")
+	before := testkit.ReadJSON[*result.Report](t, j.path("baseline.json"))
+	same := func(what string) {
+		t.Helper()
+		r, _ := j.against(0, "--hosts", "elsewhere", "--strict")
+		if c := r.Comparison; len(c.New)+len(c.Resolved)+c.Unchecked > 0 || len(c.Persisting) != len(before.Findings) {
+			t.Errorf("%s: %d new, %d resolved, %d of %d still there", what, len(c.New), len(c.Resolved), len(c.Persisting), len(before.Findings))
+		}
+	}
+	testkit.Must(t, os.Rename(j.path("fleet"), j.path("elsewhere")))
+	same("moved")
+	testkit.Must(t, os.CopyFS(j.path("elsewhere/a-copy"), os.DirFS(testkit.Root("samples"))))
+	same("copied")
+	for _, s := range growing {
+		s.Turns = append(s.Turns, many(8, func() synth.Turn { return j.g.Turn(j.g.Calls(3)...) })...)
+	}
+	j.sessions("elsewhere/desk", dsh, growing...)
+	same("appended to")
+}
+
+func TestOneAddedStormIsAllThatIsNamed(t *testing.T) {
+	j := newJob(t)
+	j.sessions("logs", dsh, append(many(15, j.healthy), j.stuck())...)
+	j.runs("logs/runs", j.g.SandboxRun(), j.g.Run(2))
+	j.baseline("logs")
+	j.sessions("logs", dsh, j.repeating(synth.NeedlessEscalation, 300))
+
+	r, _ := j.against(1, "logs")
+	wantFailures(t, r, "new-kind escalation-storm:dsh")
+	if errors := rateOf(t, r, "tool_errors"); *errors.After.Value < 4**errors.Before.Value || errors.Trend != result.Inconclusive {
+		t.Errorf("one session multiplied the errors a call, which should prove nothing: %+v", errors)
+	}
+	text := j.Expect(1, "check", "logs", "--baseline", "baseline.json").Stdout
+	wantText(t, text, "1 new, 2 still there, 0 resolved")
+	if strings.Contains(text, "error-storm") || strings.Contains(text, "zero-iteration") {
+		t.Errorf("known findings are named:\n%s", text)
+	}
+	news := j.Expect(0, "report", "logs", "--baseline", "baseline.json").Stdout
+	if at := strings.Index(news, "new error  escalation-storm"); at < 0 || at > strings.Index(news, "incidents") {
+		t.Errorf("report does not lead with what is new:\n%s", news)
+	}
+}
+
+func TestKnownKindInFreshSessionFailsOnlyStrict(t *testing.T) {
+	j := newJob(t)
+	j.sessions("old", dsh, j.healthy(), j.storm())
+	j.baseline("old")
+	j.sessions("new", dsh, j.healthy(), j.storm(), j.stuck())
+
+	r, _ := j.against(0, "new")
+	if c := r.Comparison; len(c.New) != 2 || len(c.Resolved) != 1 {
+		t.Errorf("%d new and %d resolved, want 2 and 1", len(c.New), len(c.Resolved))
+	}
+	r, _ = j.against(1, "new", "--strict")
+	wantFailures(t, r, "new-finding escalation-storm:dsh", "new-finding error-storm:dsh:bash: the disk is full")
+	r, _ = j.against(1, "new", "--strict", "--fail-on", "error")
+	wantFailures(t, r, "new-finding escalation-storm:dsh")
+	j.check(0, "new", "--strict", "--baseline", copyOf(j, "check.json"))
+}
+
+func copyOf(j *job, name string) string {
+	j.write("copy-of-"+name, j.read(name))
+	return "copy-of-" + name
+}
+
+func TestKindThatBecameSevereIsNew(t *testing.T) {
+	j := newJob(t)
+	j.sessions("logs", dsh, j.storm())
+	j.baseline("logs")
+	j.write("baseline.json", strings.ReplaceAll(j.read("baseline.json"), `"severity": "error"`, `"severity": "note"`))
+	r, _ := j.against(1, "logs")
+	wantFailures(t, r, "new-kind escalation-storm:dsh")
+}
+
+func TestFiltersResolveNothing(t *testing.T) {
+	j := newJob(t)
+	j.sessions("fleet/a", dsh, j.storm())
+	j.sessions("fleet/b", synth.ClaudeCode, j.healthy())
+	j.baseline("--hosts", "fleet")
+	for _, filter := range []string{"--host=b", "--source=claude-code", "--rule=error-storm"} {
+		r, _ := j.check(0, "--hosts", "fleet", "--baseline", "baseline.json", filter)
+		if c := r.Comparison; len(c.Resolved) > 0 || c.Unchecked != 1 || slices.ContainsFunc(c.Kinds, isResolved) {
+			t.Errorf("%s: %+v", filter, c)
+		}
+	}
+}
+
+func isResolved(k result.KindChange) bool { return k.Standing == result.Resolved }
