@@ -46,7 +46,7 @@ func writePrometheus(w io.Writer, r *result.Report, _ Style) error {
 	g.one("report_timestamp_seconds", "The clock of the report.", r.AsOf.Unix())
 	g.findings(r)
 	g.totals(r)
-	g.coverage(r.Coverage)
+	g.coverage(r)
 	if r.Comparison != nil {
 		g.comparison(r.Comparison)
 	}
@@ -106,13 +106,18 @@ func (g *gauges) totals(r *result.Report) {
 	}
 }
 
-func (g *gauges) coverage(c result.Coverage) {
+func (g *gauges) coverage(r *result.Report) {
+	c := r.Coverage
 	g.one("files", "Main files, readable or not.", c.Files)
 	g.one("partial_files", "Files that were read in part.", c.Partial)
 	g.one("unreadable_files", "Files that could not be read.", c.Unreadable)
 	present := series{}
-	for _, h := range c.NamedHosts {
-		present[labels("host", h.Host)] = 0
+	if r.Comparison != nil {
+		for _, loss := range r.Comparison.Lost {
+			if loss.What == result.MissingHost {
+				present[labels("host", loss.Name)] = 0
+			}
+		}
 	}
 	for _, host := range c.SilentHosts {
 		present[labels("host", host)] = 0

@@ -16,7 +16,7 @@ func TestWithoutBaselineSeverityDecides(t *testing.T) {
 	j.sessions("logs", dsh, j.healthy(), j.stuck())
 	j.check(0, "logs")
 	r, _ := j.check(1, "logs", "--fail-on", "Warning")
-	wantFailures(t, r, "finding error-storm:dsh:bash: the disk is full")
+	wantFailures(t, r, "finding error-storm:dsh:bash: Error: the disk is full")
 
 	j.sessions("logs", dsh, j.storm())
 	r, text := j.check(1, "logs")
@@ -85,7 +85,7 @@ func TestKnownKindInFreshSessionFailsOnlyStrict(t *testing.T) {
 		t.Errorf("%d new and %d resolved, want 2 and 1", len(c.New), len(c.Resolved))
 	}
 	r, _ = j.against(1, "new", "--strict")
-	wantFailures(t, r, "new-finding escalation-storm:dsh", "new-finding error-storm:dsh:bash: the disk is full")
+	wantFailures(t, r, "new-finding escalation-storm:dsh", "new-finding error-storm:dsh:bash: Error: the disk is full")
 	r, _ = j.against(1, "new", "--strict", "--fail-on", "error")
 	wantFailures(t, r, "new-finding escalation-storm:dsh")
 	j.check(0, "new", "--strict", "--baseline", copyOf(j, "check.json"))

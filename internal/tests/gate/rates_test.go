@@ -39,8 +39,9 @@ func draw(seed uint64, count int, winRate float64) []*synth.Run {
 }
 
 func TestHundredBuilds(t *testing.T) {
+	const usual = 0.8
 	j := newJob(t)
-	j.runs("history", draw(1, 400, 0.8)...)
+	j.runs("history", draw(1, 400, usual)...)
 	j.baseline("history")
 	// The baseline came from a machine that no build runs on.
 	machine := testkit.ReadJSON[*result.Report](t, j.path("baseline.json")).Coverage.Hosts[0]
@@ -58,7 +59,9 @@ func TestHundredBuilds(t *testing.T) {
 			builds.Go(func() error {
 				output, err := command.CombinedOutput()
 				if command.ProcessState.ExitCode() == 1 {
-					failed.Add(1)
+					if failed.Add(1); winRate == usual {
+						t.Logf("a false alarm in %s:\n%s", folder, output)
+					}
 				} else if err != nil {
 					return fmt.Errorf("%s: %w\n%s", folder, err, output)
 				}
@@ -68,7 +71,7 @@ func TestHundredBuilds(t *testing.T) {
 		testkit.Must(t, builds.Wait())
 		return failed.Load()
 	}
-	alike, worse := failures(100, 0.8), failures(200, 0.2)
+	alike, worse := failures(100, usual), failures(200, 0.2)
 	t.Logf("of 100 builds, %d fail at a win rate of 80%% and %d at 20%%", alike, worse)
 	if alike > 2 || worse < 95 {
 		t.Error("want at most 2, and at least 95")
