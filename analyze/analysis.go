@@ -52,6 +52,8 @@ type Options struct {
 	Charts bool
 	// Repairable tells whether repair can mend an occurrence. Optional.
 	Repairable func(result.Occurrence) bool
+	// Symptom tells whether an occurrence can follow from a fault that blocks its log, and so ends with its repair. Optional.
+	Symptom func(result.Occurrence) bool
 }
 
 // An Analysis is a set of logs, loaded and ready for questions. Only one can be open at a time.

@@ -61,6 +61,25 @@ func (a *Analysis) finding(fingerprint string, rows []*ruleRow) (result.Finding,
 	return f, messageValues(&f, causes)
 }
 
+// markSymptoms calls a finding repairable if its likely cause is.
+func (a *Analysis) markSymptoms(findings []result.Finding) {
+	if a.options.Repairable == nil || a.options.Symptom == nil {
+		return
+	}
+	curable := map[string]bool{}
+	for _, f := range findings {
+		for _, o := range f.Occurrences {
+			if f.Repairable && o.Blocks && a.options.Repairable(o) {
+				curable[o.Path] = true
+			}
+		}
+	}
+	for i, f := range findings {
+		findings[i].Repairable = f.Repairable ||
+			slices.ContainsFunc(f.Occurrences, func(o result.Occurrence) bool { return curable[o.Path] && a.options.Symptom(o) })
+	}
+}
+
 // fullestCopy keeps the rows of one copy of the log, so that a copied fault is not counted twice.
 func fullestCopy(rows []*ruleRow) []*ruleRow {
 	if rows[0].group != "" {

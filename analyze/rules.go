@@ -52,6 +52,7 @@ func (a *Analysis) Findings(ctx context.Context) ([]result.Finding, []result.Rul
 		return nil, nil, err
 	}
 	findings := slices.Concat(found...)
+	a.markSymptoms(findings)
 	slices.SortFunc(findings, worstFirst)
 	return findings, described, nil
 }

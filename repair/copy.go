@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/repair/commit"
+	"github.com/inquest/inquest/repair/mend"
 )
 
 // checkCopyTo keeps copies out of the inputs, where a harness would find two logs with one id.
@@ -27,7 +28,8 @@ func (p *plan) copyOut() {
 		s.err = p.copyFiles(s, s.edited())
 	}
 	for _, s := range p.ready() {
-		companions := slices.DeleteFunc(s.consulted(), func(path string) bool {
+		companions := s.gather(func(o *mend.Outcome) []string { return slices.Concat(o.Consulted, o.Companions) })
+		companions = slices.DeleteFunc(companions, func(path string) bool {
 			info, err := os.Stat(path)
 			return err != nil || !info.Mode().IsRegular() || !p.territory.holds(path) || p.stage.Files[path] != nil
 		})

@@ -31,6 +31,11 @@ func menderOf(source string) *mend.Mender {
 // Repairable reports whether repair --apply mends an occurrence.
 func Repairable(o result.Occurrence) bool { return judge(o).Mends }
 
+// Symptom reports whether an occurrence can follow from a fault in its file. A session that is denied access does not.
+func Symptom(o result.Occurrence) bool {
+	return o.Rule == "compaction-failure" || isSymptom(o) && o.Blocks
+}
+
 func judge(o result.Occurrence) mend.Verdict {
 	var verdict mend.Verdict
 	if mender := menderOf(o.Source); mender != nil {

@@ -29,6 +29,7 @@ type condition struct {
 	size     int64
 	// A repair may not lower these.
 	tokens, responses, calls int64
+	openChildren             int64
 
 	found []result.Occurrence
 	// messages are those of the findings, by kind.
@@ -43,12 +44,15 @@ const conditionsQuery = `WITH payments AS (
   GROUP BY file_id
 ), calls AS (
   SELECT file_id, count(DISTINCT coalesce(row_key, line)) AS calls FROM raw_tool_calls GROUP BY file_id
+), unsettled AS (
+  SELECT s.file_id, sum(r.children_open) AS children FROM raw_runs r JOIN raw_sessions s ON s.log_id = r.log_id GROUP BY s.file_id
 )
 SELECT f.path, coalesce(f.source, ''), f.archived, f.status, coalesce(f.note, ''), f.bytes,
-  CAST(coalesce(p.tokens, 0) AS BIGINT), coalesce(p.responses, 0), coalesce(c.calls, 0)
+  CAST(coalesce(p.tokens, 0) AS BIGINT), coalesce(p.responses, 0), coalesce(c.calls, 0), CAST(coalesce(u.children, 0) AS BIGINT)
 FROM files f
 LEFT JOIN payments p ON p.file_id = f.file_id
-LEFT JOIN calls c ON c.file_id = f.file_id`
+LEFT JOIN calls c ON c.file_id = f.file_id
+LEFT JOIN unsettled u ON u.file_id = f.file_id`
 
 const logsQuery = `SELECT source, coalesce(id, ''), path, coalesce(forked_from, ''), identity, coalesce(parent_identity, 0)
 FROM logs WHERE NOT archived ORDER BY copy_number, path, id`
@@ -64,7 +68,7 @@ func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err er
 	err = analysis.Each(ctx, conditionsQuery, func(rows *sql.Rows) error {
 		var path string
 		c := &condition{messages: map[string][]string{}}
-		err := rows.Scan(&path, &c.source, &c.archived, &c.status, &c.note, &c.size, &c.tokens, &c.responses, &c.calls)
+		err := rows.Scan(&path, &c.source, &c.archived, &c.status, &c.note, &c.size, &c.tokens, &c.responses, &c.calls, &c.openChildren)
 		s.files[path] = c
 		return err
 	})

@@ -69,7 +69,7 @@ func (c *patient) hasFewerFaults() bool {
 			return true
 		}
 	}
-	return false
+	return c.after.openChildren < c.before.openChildren
 }
 
 func (c *patient) noNewFault() error {

@@ -103,9 +103,9 @@ func repairCommand(findings []*result.Finding, style Style) []string {
 		if !f.Repairable {
 			continue
 		}
-		for _, e := range f.Evidence {
-			if i := slices.IndexFunc(style.Roots, func(root string) bool { return holds(root, e.Path) }); i >= 0 {
-				for narrowest[i] = cmp.Or(narrowest[i], e.Path); !holds(narrowest[i], e.Path); {
+		for _, path := range pathsToRepair(f) {
+			if i := slices.IndexFunc(style.Roots, func(root string) bool { return holds(root, path) }); i >= 0 {
+				for narrowest[i] = cmp.Or(narrowest[i], path); !holds(narrowest[i], path); {
 					narrowest[i] = filepath.Dir(narrowest[i])
 				}
 			}
@@ -124,6 +124,19 @@ func repairCommand(findings []*result.Finding, style Style) []string {
 		return nil
 	}
 	return command
+}
+
+// pathsToRepair are the files of a finding, and the one without which it would not be found again.
+func pathsToRepair(f *result.Finding) (paths []string) {
+	for _, o := range f.Occurrences {
+		if !o.Archived {
+			paths = append(paths, o.Path)
+		}
+	}
+	if related, ok := f.Details["related_path"].(string); ok {
+		paths = append(paths, related)
+	}
+	return paths
 }
 
 func holds(folder, path string) bool {

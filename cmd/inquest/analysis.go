@@ -66,7 +66,8 @@ func (f *analysisFlags) options(paths []string) (o analyze.Options, err error) {
 	if o.StaleAfter, valid = when.Span(f.staleAfter); !valid {
 		return o, fmt.Errorf("--stale-after: %q is not a span such as 36h or 7d", f.staleAfter)
 	}
-	o.Hosts, o.Repairable, o.ReadStores = f.hosts, repair.Repairable, true
+	o.Hosts, o.ReadStores = f.hosts, true
+	o.Repairable, o.Symptom = repair.Repairable, repair.Symptom
 	o.Read, o.NamedHosts, err = f.readOptions(paths)
 	return o, err
 }

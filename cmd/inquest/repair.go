@@ -52,9 +52,12 @@ func (f *repairFlags) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.items, "item", nil, "mend the record at `FILE:LINE`, which only the model's server can tell is bad; may be repeated")
 	flags.StringVar(&f.CopyTo, "copy-to", "", "write mended copies under `DIR`, and leave the originals alone")
 	f.output, f.flags = defineOutput(flags, report.Repair), flags
-	f.analysis.inputFlags.define(flags)
-	flags.StringVar(&f.analysis.asOf, "as-of", "", "take `TIME` as now, for judging which runs are orphaned")
-	f.analysis.zone = "UTC"
+	// The other flags of an analysis keep their defaults.
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.analysis.define(all)
+	for _, name := range []string{"hosts", "host", "as-host", "source", "as-of", "workers", "memory"} {
+		flags.AddFlag(all.Lookup(name))
+	}
 }
 
 func (f *repairFlags) run(call *invocation) (err error) {

@@ -50,6 +50,9 @@ func (l *Line) Set(path string, value any) { l.keep(Set(l.Text, path, value)) }
 // Delete removes the field or element at a path.
 func (l *Line) Delete(path string) { l.keep(sjson.DeleteBytes(l.Text, path)) }
 
+// Err is the first failure of an edit, for a Line that is made by hand to edit one document.
+func (l *Line) Err() error { return l.err }
+
 func (l *Line) keep(text []byte, err error) {
 	if err != nil {
 		l.err = err

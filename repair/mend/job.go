@@ -43,9 +43,11 @@ type Outcome struct {
 	Left map[string]string
 	// Edited are the files staged, and Consulted those that only have to be read with them.
 	Edited, Consulted []string
-	Amendments        []Amendment
-	Outside           []Outside
-	Records           []Record
+	// Companions are copied beside the result under --copy-to.
+	Companions []string
+	Amendments []Amendment
+	Outside    []Outside
+	Records    []Record
 }
 
 // A Change is one kind of edit, in the user's words. Equal changes are counted, not repeated.
@@ -102,6 +104,9 @@ func (j *Job) MayLose(fault result.Occurrence, what string) bool {
 
 // Consult has another file or folder read along with the job's when it is verified, such as the parent of a fork.
 func (j *Job) Consult(path string) { j.Outcome.Consulted = including(j.Outcome.Consulted, path) }
+
+// Accompany has a file copied as it is, when the result goes to --copy-to.
+func (j *Job) Accompany(path string) { j.Outcome.Companions = append(j.Outcome.Companions, path) }
 
 // Reaches reports whether path lies inside the given paths. If not, it is named to the user, with why it matters.
 func (j *Job) Reaches(path, why string) bool {

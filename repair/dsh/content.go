@@ -1,0 +1,151 @@
+package dsh
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest/dsh"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// A pass makes all edits of content in one reading of the log.
+type pass struct {
+	*log
+	byLine map[int64][]result.Occurrence
+	// replaced holds the seqs of empty orphans that a later event replaces.
+	replaced map[int64]bool
+	answers  *answers
+	// tasks are the snapshots of stranded tasks, and next and time are those of an event after the last.
+	tasks      []gjson.Result
+	next, time int64
+}
+
+func (l *log) mendContent() error {
+	p := &pass{log: l, byLine: map[int64][]result.Occurrence{}}
+	for _, fault := range l.job.Faults {
+		p.byLine[fault.Line] = append(p.byLine[fault.Line], fault)
+	}
+	if err := p.findReplacedOrphans(); err != nil {
+		return err
+	}
+	if open := l.answerable(); len(open) > 0 {
+		p.answers = newAnswers(l, open)
+	} else if len(l.faults(noResult)) == len(l.job.Faults) {
+		return nil
+	}
+	if err := l.rewrite(p.visit, p.releasedTasks); err != nil || p.answers == nil {
+		return err
+	}
+	return p.answers.finish()
+}
+
+func (p *pass) findReplacedOrphans() error {
+	p.replaced = map[int64]bool{}
+	for _, orphan := range p.faults(orphanEmpty) {
+		if orphan.Seq != nil {
+			p.replaced[*orphan.Seq] = false
+		}
+	}
+	if len(p.replaced) == 0 {
+		return nil
+	}
+	return p.events(func(line *edit.Line) error {
+		if !bytes.Contains(line.Text, []byte(`"replace"`)) || !line.Get("surfaceOp").IsObject() {
+			return nil
+		}
+		for first, last := range dsh.SeqRanges([]byte(line.Get("sourceEventSeqs").Raw)) {
+			for seq := range p.replaced {
+				p.replaced[seq] = p.replaced[seq] || first <= seq && seq <= last
+			}
+		}
+		return nil
+	})
+}
+
+func (p *pass) visit(line *edit.Line) error {
+	if !isEvent(line) {
+		if line.Number == 1 && p.answers != nil {
+			p.answers.lengthenSeed(line)
+		}
+		return nil
+	}
+	edited := false
+	for _, fault := range p.byLine[line.Number] {
+		p.mend(line, fault)
+		edited = edited || fault.Signature != noResult
+	}
+	if p.answers != nil {
+		p.quiet = p.answers.visit(line) && !edited
+	}
+	if len(p.tasks) > 0 {
+		first, count := seqsOf(line.Text)
+		p.next, p.time = first+count, max(p.time, line.Get("time").Int())
+	}
+	return nil
+}
+
+func (p *pass) mend(line *edit.Line, fault result.Occurrence) {
+	switch seq := line.Get("seq").Int(); fault.Signature {
+	case splicedCall:
+		p.quoteCalls(line)
+	case orphanEmpty:
+		if p.replaced[seq] { // it must stay on the surface, where the event that hides it looks for it
+			p.withdraw(line)
+			p.job.Did(mend.Change{What: "turn the hidden, empty assistant message into a hidden note"})
+			return
+		}
+		line.Text = filler(seq, line.Get("time").Int())
+		p.job.Did(mend.Change{What: "put an event that does nothing in the place of the empty assistant message"})
+	case orphanRewind:
+		p.withdraw(line)
+		p.job.Did(mend.Change{What: "turn the rewind's empty assistant message into a note; what it withdrew stays hidden"})
+	case dsh.UnknownEvent:
+		line.Set("ignorable", true)
+		p.job.Did(mend.Change{What: "mark the unknown event as ignorable, and keep its payload; an upgrade to a later format may still refuse it"})
+	case strandedTask:
+		p.tasks = append(p.tasks, line.Get("data"))
+	}
+}
+
+// quoteCalls turns the tool calls in a notice, delivered or still queued, into text.
+func (p *pass) quoteCalls(line *edit.Line) {
+	contents := []string{"data.content", "data.message.content"}
+	for i := range line.Get("data.inserted.#").Int() {
+		contents = append(contents, fmt.Sprintf("data.inserted.%d.content", i))
+	}
+	for _, content := range contents {
+		for i, block := range line.Get(content).Array() {
+			if block.Get("type").Str != "tool-call" {
+				continue
+			}
+			text := fmt.Sprintf("[unfinished tool call: %s %s]", block.Get("name").String(), block.Get("arguments").String())
+			line.Set(fmt.Sprintf("%s.%d", content, i), json.RawMessage(textBlock(text)))
+			p.job.Did(mend.Change{What: "turn the child's tool call into text"})
+		}
+	}
+}
+
+func textBlock(text string) string { return `{"type":"text","text":` + quote(text) + `}` }
+
+func quote(text string) string {
+	quoted, _ := edit.Marshal(text) // a string cannot fail
+	return string(quoted)
+}
+
+// withdraw makes an orphan a user message, which needs no step, and keeps its effect on the surface.
+func (p *pass) withdraw(line *edit.Line) {
+	source := `{"kind":"plugin","plugin":"inquest"}`
+	if p.version >= 4 {
+		source = `{"kind":"plugin:inquest"}`
+	}
+	id := cmp.Or(line.Get("data.message.id").Str, fmt.Sprintf("inquest-withdrawn-%d", line.Get("seq").Int()))
+	line.Set("type", "user/message")
+	line.Set("data", json.RawMessage(fmt.Sprintf(`{"id":%s,"role":"user","content":[%s],"source":%s}`,
+		quote(id), textBlock("[earlier messages were withdrawn]"), source)))
+}

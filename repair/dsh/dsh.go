@@ -1,0 +1,101 @@
+// Package dsh mends DeepSeek Harness logs, formats 0 to 4, and the AgentTeams plugin's team files.
+//
+// A round mends one layer, since each is read through the one below: framing, then seqs, then content.
+package dsh
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/dsh"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{Source: dsh.Name, Judge: judge, Mend: mendFile, Guard: guard}
+
+// The faults that a rule names, as opposed to the reader.
+const (
+	splicedCall  = "spliced-call"
+	orphanEmpty  = "orphan-empty"
+	orphanRewind = "orphan-rewind"
+	noResult     = "no-result"
+	strandedTask = "stranded-task"
+)
+
+var (
+	framingFaults = []string{
+		dsh.BadFrame, dsh.HeaderFrame, dsh.TornRecord, dsh.SkipFrame, ingest.ZeroTail, ingest.TornTail, ingest.BadLine, ingest.GluedLine,
+	}
+	contentFaults = []string{splicedCall, orphanEmpty, orphanRewind, noResult, dsh.UnknownEvent, strandedTask}
+)
+
+func judge(o result.Occurrence) mend.Verdict {
+	switch kind := o.Signature; {
+	case o.Rule == "wedged-session" || o.Rule == "compaction-failure":
+		return mend.Verdict{}
+	case o.Severity == result.Note: // the harness heals it
+		return mend.Verdict{}
+	case kind == dsh.BadFrame && o.Offset != nil && *o.Offset == 0, kind == dsh.NoHeader:
+		return mend.Verdict{Why: "the header is lost; restore the file from a copy, or move its folder out of the sessions root"}
+	case kind == "orphan-message":
+		return mend.Verdict{Why: "the message holds real content, and no edit is proven to give it a step"}
+	case slices.Contains(framingFaults, kind), slices.Contains(contentFaults, kind), kind == dsh.SeqGap, kind == dsh.SeqRepeat:
+		return mend.Verdict{Mends: true}
+	}
+	return mend.Verdict{}
+}
+
+func mendFile(job *mend.Job) error {
+	if filepath.Base(job.Path) == teamFile {
+		return mendTeam(job)
+	}
+	l, err := openLog(job)
+	if err != nil {
+		return err
+	}
+	if l.header == nil {
+		l.leaveAll("the header is lost, so the format version is unknown")
+		return nil
+	}
+	for _, task := range l.faults(strandedTask) {
+		consultMembers(job, task.Identity)
+	}
+	switch {
+	case len(l.faults(framingFaults...)) > 0:
+		err = l.mendFraming()
+	case len(l.faults(dsh.SeqRepeat)) > 0:
+		err = l.mendRepeats()
+	case len(l.faults(dsh.SeqGap)) > 0:
+		err = l.mendGaps()
+	default:
+		err = l.mendContent()
+	}
+	if err != nil || len(job.Outcome.Edited) == 0 {
+		return err
+	}
+	if job.Stage.Round == 1 {
+		l.nameOutsiders()
+	}
+	return l.clearCache()
+}
+
+func guard(path string) mend.Guard {
+	g := mend.Guard{Program: mend.Program{Names: []string{"dsh", "@deepseek-ai/dsh", "dsh-desktop"}}}
+	folder := filepath.Dir(path)
+	if filepath.Base(path) == teamFile {
+		g.Program.Folder = filepath.Dir(filepath.Dir(folder))
+		return g
+	}
+	g.Program.HomeVariables, g.Program.Home = []string{"DSH_HOME"}, ".dsh"
+	if strings.HasPrefix(filepath.Base(path), "session.") { // under any other name no harness opens it
+		g.Lock = filepath.Join(folder, "session.lock")
+		g.Semaphore = fmt.Sprintf(`Local\dsh-session-lock-%x`, sha256.Sum256([]byte(strings.ToLower(g.Lock))))
+	}
+	return g
+}

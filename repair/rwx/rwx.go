@@ -1,0 +1,104 @@
+// Package rwx moves the record of an orphaned sandbox to the key that rwx now looks for.
+// Values hold credentials: they are moved as they are, and never shown.
+package rwx
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest/rwx"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{
+	Source: rwx.Name, Judge: judge, Mend: rekey,
+	Guard: func(path string) mend.Guard { return mend.Guard{Lock: path + ".lock", LockSuffices: true} },
+}
+
+func judge(o result.Occurrence) mend.Verdict {
+	switch {
+	case o.Signature == rwx.BadStore:
+		return mend.Verdict{Why: "a guess at the lost part could drop the only handle on a running sandbox"}
+	case o.Rule != "orphaned-sandbox" || o.Severity == result.Note:
+		return mend.Verdict{}
+	case o.Signature == string(rwx.Rekey):
+		return mend.Verdict{Mends: true}
+	}
+	return mend.Verdict{Why: "only the nearest ancestor of a detached HEAD moves, and only to a free key; the sandbox is run " + o.Ref}
+}
+
+// A member is an entry's text, from its key to the end of its value, and the place where that stood.
+type member struct {
+	key, text  string
+	start, end int64
+}
+
+func rekey(job *mend.Job) error {
+	return job.Rewrite(job.Path, func(dst io.Writer, src *os.File) error {
+		file, err := io.ReadAll(src)
+		if err != nil {
+			return err
+		}
+		content := bytes.TrimPrefix(file, []byte("\uFEFF"))
+		store, err := rwx.Parse(content)
+		if err != nil {
+			return err
+		}
+		members := membersOf(content, store)
+		// rwx writes its keys in order. Where one key is there twice, order decides which counts, so it stays.
+		ordered := slices.IsSortedFunc(members, byKey) && len(gjson.GetBytes(content, "sandboxes.@keys").Array()) == len(members)
+		moved := slices.Clone(members)
+		// A finding holds its keys redacted, so the exact ones come from the rulings that it was made of.
+		for i, ruling := range rwx.Judge(context.Background(), job.Path, store.Entries) {
+			if ruling.Verdict == rwx.Rekey && slices.ContainsFunc(job.Faults, func(o result.Occurrence) bool { return o.Line == ruling.Line }) {
+				moved[i] = move(job, ruling, members[i])
+			}
+		}
+		if slices.Equal(moved, members) {
+			return mend.ErrUnchanged
+		}
+		if ordered {
+			slices.SortFunc(moved, byKey)
+		}
+		text, copied := file[:len(file)-len(content):len(file)-len(content)], int64(0)
+		for i, place := range members {
+			text, copied = append(append(text, content[copied:place.start]...), moved[i].text...), place.end
+		}
+		_, err = dst.Write(append(text, content[copied:]...))
+		return err
+	})
+}
+
+func byKey(a, b member) int { return strings.Compare(a.key, b.key) }
+
+func membersOf(content []byte, store rwx.Store) (members []member) {
+	for _, entry := range store.Entries {
+		colon := entry.KeyEnd + int64(bytes.IndexByte(content[entry.KeyEnd:], ':'))
+		value := json.NewDecoder(bytes.NewReader(content[colon+1:]))
+		_ = value.Decode(new(json.RawMessage)) // the store has parsed
+		end := colon + 1 + value.InputOffset()
+		members = append(members, member{entry.Key, string(content[entry.KeyStart:end]), entry.KeyStart, end})
+	}
+	return members
+}
+
+func move(job *mend.Job, ruling rwx.Ruling, m member) member {
+	key, _ := json.Marshal(ruling.Target) // as rwx spells it; a string cannot fail
+	shown := func(key string) []byte { return fmt.Appendf(nil, `%q: {"runId": %q, …}`, key, ruling.RunID) }
+	job.Show(job.Path, edit.Delta{Line: ruling.Line, Before: shown(ruling.Key), After: shown(ruling.Target)})
+	job.Did(mend.Change{What: fmt.Sprintf("move the record of %s from %s to %s",
+		ruling.RunID, rwx.SplitKey(ruling.Key).Branch, rwx.SplitKey(ruling.Target).Branch)})
+	m.key, m.text = ruling.Target, string(key)+m.text[ruling.KeyEnd-ruling.KeyStart:]
+	return m
+}

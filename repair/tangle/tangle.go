@@ -1,0 +1,171 @@
+// Package tangle mends spawn journals. In place it only cuts a torn tail or restores a copy: to close a child
+// there would refuse its later result, and start its work a second time on a resume.
+package tangle
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/zeebo/xxh3"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/tangle"
+	"github.com/inquest/inquest/internal/process"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{Source: tangle.Name, Judge: judge, Mend: mendJournal, Guard: guard}
+
+const abandonedRun = "abandoned-run"
+
+func isTail(o result.Occurrence) bool {
+	return o.Signature == ingest.TornTail || o.Signature == ingest.ZeroTail
+}
+
+func isBadLine(o result.Occurrence) bool {
+	return o.Signature == ingest.BadLine || o.Signature == ingest.GluedLine
+}
+
+func judge(o result.Occurrence) mend.Verdict {
+	switch {
+	case o.Rule == abandonedRun:
+		return mend.Verdict{InCopy: true, Why: "its children may still run, so only a resume ends it; --copy-to closes them in a copy"}
+	case slices.Contains([]string{"observer.jsonl", "root-stream.jsonl"}, filepath.Base(o.Path)):
+		return mend.Verdict{}
+	case (isTail(o) || isBadLine(o)) && o.Severity == result.Note: // a bad line is a note only where a better copy was read
+		return mend.Verdict{Mends: true}
+	case isBadLine(o):
+		return mend.Verdict{Why: "only a whole copy of the journal can restore it; give repair that copy too"}
+	}
+	return mend.Verdict{}
+}
+
+func mendJournal(job *mend.Job) (err error) {
+	if at := slices.IndexFunc(job.Faults, isBadLine); at >= 0 {
+		err = restore(job, job.Faults[at])
+	} else if at := slices.IndexFunc(job.Faults, isTail); at >= 0 {
+		err = cutTail(job, job.Faults[at])
+	} else {
+		err = closeChildren(job)
+	}
+	if job.Copy && job.Stage.Round == 1 && len(job.Outcome.Edited) > 0 {
+		accompany(job)
+	}
+	return err
+}
+
+func cutTail(job *mend.Job, tail result.Occurrence) error {
+	job.Did(mend.Change{What: "cut off the unfinished last line, as the runtime's next write would"})
+	return job.EditLines(job.Path, func(line *edit.Line) error {
+		if line.Number == tail.Line && line.Unended {
+			line.Drop()
+		}
+		return nil
+	})
+}
+
+// restore takes another copy's content, if that has no damage and has every whole record of this one, in order.
+func restore(job *mend.Job, damage result.Occurrence) error {
+	own, _, err := recordsOf(job, job.Path)
+	if err != nil {
+		return err
+	}
+	for _, other := range job.Copies(damage.Identity) {
+		theirs, whole, err := recordsOf(job, other.Path)
+		if err != nil || !whole || !isSubsequence(own, theirs) {
+			continue
+		}
+		job.Did(mend.Change{What: fmt.Sprintf("restore the journal from its whole copy, which has %d more records", len(theirs)-len(own))})
+		job.Consult(other.Path)
+		return job.Rewrite(job.Path, func(dst io.Writer, _ *os.File) error {
+			known := map[uint64]bool{}
+			for _, record := range own {
+				known[record] = true
+			}
+			source, _, err := ingest.OpenRegular(job.Current(other.Path))
+			if err != nil {
+				return err
+			}
+			defer source.Close()
+			return job.Editor(job.Path, func(line *edit.Line) error {
+				if !known[xxh3.Hash(bytes.TrimSpace(line.Text))] {
+					job.Show(job.Path, edit.Delta{Line: line.Number, After: line.Text})
+				}
+				return nil
+			}).Copy(dst, source)
+		})
+	}
+	for _, fault := range job.Faults {
+		job.Leave(fault, "no copy under the given paths is whole and has all of this one's records")
+	}
+	return nil
+}
+
+func recordsOf(job *mend.Job, path string) (hashes []uint64, whole bool, err error) {
+	whole = true
+	err = job.ReadLines(path, func(line *edit.Line) error {
+		text := bytes.TrimSpace(line.Text)
+		if len(text) > 0 && !gjson.ValidBytes(text) {
+			start := ingest.GluedRecord(text, []string{`{"kind":"event`, `{"kind":"begin"`}, gjson.ValidBytes)
+			if whole, text = false, text[start:]; start == 0 {
+				return nil
+			}
+		}
+		if len(text) > 0 {
+			hashes = append(hashes, xxh3.Hash(text))
+		}
+		return nil
+	})
+	return hashes, whole, err
+}
+
+func isSubsequence(part, whole []uint64) bool {
+	for _, record := range whole {
+		if len(part) > 0 && part[0] == record {
+			part = part[1:]
+		}
+	}
+	return len(part) == 0
+}
+
+// accompany has the rest of a run copied with its journal, so that the copy tells the same story.
+func accompany(job *mend.Job) {
+	folder := filepath.Dir(job.Path)
+	for _, name := range []string{tangle.ResultFile, "failure.json", "parking.json", "observer.jsonl", "root-stream.jsonl", "blobs", "cancellations"} {
+		_ = filepath.WalkDir(filepath.Join(folder, name), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				job.Accompany(path)
+			}
+			return nil // a run need not have any of them
+		})
+	}
+}
+
+// guard reads the supervisor's lock, which is a file that names its process.
+func guard(path string) mend.Guard {
+	content, err := mend.ReadSmall(filepath.Join(filepath.Dir(path), tangle.LockFile))
+	if err != nil {
+		return mend.Guard{}
+	}
+	lock := gjson.ParseBytes(content)
+	pid, start, host := lock.Get("pid").Int(), lock.Get("processStart").String(), lock.Get("host").Str
+	here, _ := os.Hostname()
+	switch now := process.StartToken(pid); {
+	case host != "" && host != here:
+		return mend.Guard{Hint: fmt.Sprintf("%s names a process on %s", tangle.LockFile, host)}
+	case start != "" && start == now:
+		return mend.Guard{Proof: fmt.Sprintf("process %d holds %s", pid, tangle.LockFile)}
+	case process.Exists(pid) && (start == "" || now == ""):
+		return mend.Guard{Hint: fmt.Sprintf("%s names process %d, which exists", tangle.LockFile, pid)}
+	}
+	return mend.Guard{}
+}
