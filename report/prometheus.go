@@ -126,6 +126,12 @@ func (g *gauges) coverage(r *result.Report) {
 		present[labels("host", host)] = 1
 	}
 	g.add("host_has_logs", "1 if the host has logs, and 0 if it was named and has none.", present)
+	collected := series{}
+	for _, h := range c.Collected {
+		set := labels("host", h.Host)
+		collected[set] = max(collected[set], float64(h.CollectedAt.Unix()))
+	}
+	g.add("host_collected_timestamp_seconds", "When the host's logs were last added to a store.", collected)
 }
 
 func (g *gauges) comparison(c *result.Comparison) {

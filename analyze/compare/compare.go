@@ -33,7 +33,7 @@ type Policy struct {
 
 // DefaultPolicy is the policy without a config.
 func DefaultPolicy() Policy {
-	p := Policy{FailOn: result.Error, FalseAlarms: 0.01, MinSamples: 5, Margins: map[string]float64{}, Grace: map[string]time.Duration{}}
+	p := Policy{FailOn: result.Error, FalseAlarms: 0.005, MinSamples: 5, Margins: map[string]float64{}, Grace: map[string]time.Duration{}}
 	for _, r := range append([]rate{kindRate}, rates...) {
 		p.Margins[r.name] = r.margin
 	}

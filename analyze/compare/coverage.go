@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/inquest/inquest/internal/result"
 )
@@ -15,6 +14,7 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 		before = &result.Report{}
 	}
 	lost, waited := lostHosts(before, after, policy)
+	lost = append(lost, staleHosts(after, policy)...)
 	lost = append(lost, staleHosts(after, policy)...)
 	lost = append(lost, lostSources(before, after, waited, policy)...)
 	lost = append(lost, newlyUnreadable(before.Coverage, after.Coverage, policy.Roots)...)
@@ -28,74 +28,6 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 		lost = append(lost, result.Loss{What: result.NothingRead, Name: "period", Message: "no session or run was active in the chosen period"})
 	}
 	return lost
-}
-
-// Awaited returns the baseline's record of the hosts that are missing but within their grace period.
-// A report that keeps it can be the next baseline without starting that period again.
-func Awaited(before, after *result.Report, policy Policy) []result.NamedHost {
-	_, waited := lostHosts(before, after, policy)
-	return waited
-}
-
-// namedHosts returns the hosts that a report expected logs from. A report that does not say which those
-// were had named them if it has several, or if the other side names its own.
-func namedHosts(r, other *result.Report) []result.NamedHost {
-	named := r.Coverage.NamedHosts
-	if named == nil && (len(r.Coverage.Hosts) > 1 || len(other.Coverage.NamedHosts) > 0) {
-		for _, host := range r.Coverage.Hosts {
-			named = append(named, result.NamedHost{Host: host, LastSeen: r.AsOf})
-		}
-	}
-	return named
-}
-
-func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss, waited []result.NamedHost) {
-	lost = []result.Loss{}
-	expected := slices.Clone(namedHosts(before, after))
-	for _, host := range after.Coverage.SilentHosts {
-		if !slices.ContainsFunc(expected, func(h result.NamedHost) bool { return strings.EqualFold(h.Host, host) }) {
-			expected = append(expected, result.NamedHost{Host: host})
-		}
-	}
-	for _, h := range expected {
-		if containsFold(after.Coverage.Hosts, h.Host) || !policy.Reads(h.Host) || filteredOut(h, policy) {
-			continue
-		}
-		loss := result.Loss{What: result.MissingHost, Name: h.Host, Message: "host " + h.Host + " has no logs"}
-		grace := policy.Grace[strings.ToLower(h.Host)]
-		switch end := h.LastSeen.Add(grace); {
-		case grace == 0:
-		case h.LastSeen.IsZero():
-			loss.Message += ", and no baseline says when its grace period began"
-		case after.AsOf.Before(end):
-			loss.Excused, waited = true, append(waited, h)
-			loss.Message += "; its grace period ends " + moment(end)
-		default:
-			loss.Message += "; its grace period ended " + moment(end)
-		}
-		lost = append(lost, loss)
-	}
-	return lost, waited
-}
-
-// staleHosts finds the hosts whose rows in a store say nothing of the present.
-func staleHosts(r *result.Report, policy Policy) (lost []result.Loss) {
-	for _, h := range r.Coverage.StaleHosts() {
-		if r.Until.IsZero() || h.CollectedAt.Before(r.Until) {
-			lost = append(lost, result.Loss{
-				What: result.MissingHost, Name: h.Host, Message: "host " + h.Host + " is stale: it was last collected " + moment(h.CollectedAt),
-				Excused: r.AsOf.Before(h.CollectedAt.Add(policy.Grace[strings.ToLower(h.Host)])),
-			})
-		}
-	}
-	return lost
-}
-
-func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 MST") }
-
-// filteredOut reports whether --source leaves out all that a host had.
-func filteredOut(h result.NamedHost, policy Policy) bool {
-	return len(h.Sources) > 0 && !slices.ContainsFunc(h.Sources, func(source string) bool { return among(policy.Sources, source) })
 }
 
 // readSources names the sources of which something could be read.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/internal/synth"
@@ -103,4 +104,17 @@ func TestGracePeriodDoesNotStartAgain(t *testing.T) {
 	j.check(3, "--hosts", "fleet")
 	j.check(0, "--hosts", "fleet", "--host", "lab")
 	wantText(t, j.Expect(0, "report", "--hosts", "fleet").Stdout, "No logs were found for Laptop")
+}
+
+func TestStaleHostOfAStore(t *testing.T) {
+	j := newJob(t)
+	j.sessions("logs", dsh, j.healthy())
+	j.Expect(0, "collect", "logs", "--as-host", "lab", "--store", "store")
+	j.check(0, "store")
+
+	later := time.Now().AddDate(0, 0, 3).Format(time.RFC3339)
+	_, text := j.check(3, "store", "--as-of", later)
+	wantText(t, text, "host lab was last collected")
+	j.write("inquest.yaml", "hosts: [{name: lab, grace: 1w}]\n")
+	j.check(0, "store", "--as-of", later)
 }

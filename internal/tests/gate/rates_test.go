@@ -26,7 +26,7 @@ func draw(seed uint64, count int, winRate float64) []*synth.Run {
 		r.Children[0].Tokens.CacheRead = int64(60_000 * math.Exp(1.5*random.NormFloat64()))
 		if random.Float64() < 0.05 {
 			for i := range 5 + random.IntN(30) {
-				r.Steps = append(r.Steps, g.Step(synth.Call{Input: fmt.Sprint("try ", i), Failed: true, Output: "no such target"}))
+				r.Steps = append(r.Steps, g.Step(synth.Call{Tool: "fetch", Input: fmt.Sprintf(`{"page":%d}`, i), Failed: true, Output: "no such target"}))
 			}
 		}
 		if random.Float64() >= winRate {
@@ -43,8 +43,12 @@ func TestHundredBuilds(t *testing.T) {
 	j := newJob(t)
 	j.runs("history", draw(1, 400, usual)...)
 	j.baseline("history")
+	baseline := testkit.ReadJSON[*result.Report](t, j.path("baseline.json"))
+	if baseline.Totals.ToolErrors == 0 || len(baseline.Incidents) == 0 {
+		t.Fatalf("the baseline is too calm to cause false alarms: %+v", baseline.Totals)
+	}
 	// The baseline came from a machine that no build runs on.
-	machine := testkit.ReadJSON[*result.Report](t, j.path("baseline.json")).Coverage.Hosts[0]
+	machine := baseline.Coverage.Hosts[0]
 	j.write("baseline.json", strings.ReplaceAll(j.read("baseline.json"), `"`+machine+`"`, `"runner-0"`))
 	j.Env = []string{"GOMAXPROCS=1"}
 

@@ -1,0 +1,85 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/internal/result"
+)
+
+// Awaited returns the baseline's record of the hosts that are missing but within their grace period.
+// A report that keeps it can be the next baseline without starting that period again.
+func Awaited(before, after *result.Report, policy Policy) []result.NamedHost {
+	_, waited := lostHosts(before, after, policy)
+	return waited
+}
+
+// namedHosts returns the hosts that a report expected logs from. A report that does not say which those
+// were had named them if it has several, or if the other side names its own.
+func namedHosts(r, other *result.Report) []result.NamedHost {
+	named := r.Coverage.NamedHosts
+	if named == nil && (len(r.Coverage.Hosts) > 1 || len(other.Coverage.NamedHosts) > 0) {
+		for _, host := range r.Coverage.Hosts {
+			named = append(named, result.NamedHost{Host: host, LastSeen: r.AsOf})
+		}
+	}
+	return named
+}
+
+func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss, waited []result.NamedHost) {
+	lost = []result.Loss{}
+	expected := slices.Clone(namedHosts(before, after))
+	for _, host := range after.Coverage.SilentHosts {
+		if !slices.ContainsFunc(expected, func(h result.NamedHost) bool { return strings.EqualFold(h.Host, host) }) {
+			expected = append(expected, result.NamedHost{Host: host})
+		}
+	}
+	for _, h := range expected {
+		if containsFold(after.Coverage.Hosts, h.Host) || !policy.Reads(h.Host) || filteredOut(h, policy) {
+			continue
+		}
+		loss := hostLoss(h, "host "+h.Host+" has no logs", after.AsOf, policy)
+		if lost = append(lost, loss); loss.Excused {
+			waited = append(waited, h)
+		}
+	}
+	return lost, waited
+}
+
+// staleHosts finds the hosts whose old logs are still in a store, though no machine has collected them lately.
+func staleHosts(r *result.Report, policy Policy) (lost []result.Loss) {
+	for _, h := range r.Coverage.StaleHosts() {
+		later := func(other result.StoredHost) bool {
+			return other.Host == h.Host && other.CollectedAt.After(h.CollectedAt)
+		}
+		if policy.Reads(h.Host) && containsFold(r.Coverage.Hosts, h.Host) && !slices.ContainsFunc(r.Coverage.Collected, later) {
+			message := "host " + h.Host + " was last collected " + moment(h.CollectedAt)
+			lost = append(lost, hostLoss(result.NamedHost{Host: h.Host, LastSeen: h.CollectedAt}, message, r.AsOf, policy))
+		}
+	}
+	return lost
+}
+
+func hostLoss(h result.NamedHost, message string, now time.Time, policy Policy) result.Loss {
+	loss := result.Loss{What: result.MissingHost, Name: h.Host, Message: message}
+	grace := policy.Grace[strings.ToLower(h.Host)]
+	switch end := h.LastSeen.Add(grace); {
+	case grace == 0:
+	case h.LastSeen.IsZero():
+		loss.Message += ", and no baseline says when its grace period began"
+	case now.Before(end):
+		loss.Excused = true
+		loss.Message += "; its grace period ends " + moment(end)
+	default:
+		loss.Message += "; its grace period ended " + moment(end)
+	}
+	return loss
+}
+
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 MST") }
+
+// filteredOut reports whether --source leaves out all that a host had.
+func filteredOut(h result.NamedHost, policy Policy) bool {
+	return len(h.Sources) > 0 && !slices.ContainsFunc(h.Sources, func(source string) bool { return among(policy.Sources, source) })
+}
