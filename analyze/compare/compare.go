@@ -51,9 +51,10 @@ func Reports(before, after *result.Report, name string, policy Policy) *result.C
 
 	kinds, kindTrials := compareKinds(before, after, visible, policy)
 	rateTrials := compareRates(before, after, policy)
-	// Kinds can be many, and would otherwise leave the few rates no power.
-	judge(kindTrials, policy.FalseAlarms/2, policy, len(c.Lost) > 0)
-	judge(rateTrials, policy.FalseAlarms/2, policy, len(c.Lost) > 0)
+	// Kinds can be many, and without a share of their own would leave the few rates no power.
+	const kindShare = 0.25
+	judge(kindTrials, policy.FalseAlarms*kindShare, policy, len(c.Lost) > 0)
+	judge(rateTrials, policy.FalseAlarms*(1-kindShare), policy, len(c.Lost) > 0)
 	for i, t := range kindTrials {
 		kinds[i].RateChange = t.RateChange
 	}

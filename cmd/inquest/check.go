@@ -110,8 +110,9 @@ func (f *checkFlags) keepHistory(call *invocation, found *result.Report) error {
 	build := gate.Summarise(found, cmp.Or(f.build, os.Getenv("GITHUB_RUN_NUMBER"), os.Getenv("CI_PIPELINE_IID"), os.Getenv("BUILD_NUMBER")))
 	err := os.MkdirAll(f.history, 0o777)
 	if err == nil {
-		earlier, skipped := gate.ReadHistory(f.history)
-		if found.History = append(earlier, build); skipped != nil {
+		var skipped error
+		found.History, skipped = gate.ReadHistory(f.history)
+		if found.History = append(found.History, build); skipped != nil {
 			for line := range strings.SplitSeq(skipped.Error(), "\n") {
 				fmt.Fprintln(call.stderr, "inquest: left out of the history:", report.Inert(line))
 			}

@@ -2,7 +2,8 @@
 --   What happens within a unit is not independent, so comparisons count units.
 WITH units AS (
   SELECT l.source, bool_and(l.run_identity IS NULL) AS alone, bool_and(l.kind = 'record') AS is_record,
-    sum(c.calls) AS calls, sum(c.errors) AS errors,
+    -- A log that keeps no results cannot say how its calls went.
+    sum(c.calls) FILTER (WHERE c.results > 0) AS calls, sum(c.errors) AS errors,
     sum(s.tokens) AS tokens, sum(s.cost_usd) AS cost_usd, sum(s.unpriced_tokens) > 0 AS unpriced
   FROM scoped_logs l
   LEFT JOIN call_counts c ON c.identity = l.identity

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -23,6 +24,7 @@ func draw(seed uint64, count int, winRate float64) []*synth.Run {
 	g.OutputSize = 40
 	return many(count, func() *synth.Run {
 		r := g.Run(1 + random.IntN(3))
+		r.Placement = synth.Sandbox // whose streams have the results of calls
 		r.Children[0].Tokens.CacheRead = int64(60_000 * math.Exp(1.5*random.NormFloat64()))
 		if random.Float64() < 0.05 {
 			for i := range 5 + random.IntN(30) {
@@ -142,6 +144,9 @@ func TestMarginAndSampleSize(t *testing.T) {
 	r, _ := j.against(0, "few")
 	if winners := rateOf(t, r, "winners"); winners.Trend != result.Inconclusive || winners.After.Of != 3 {
 		t.Errorf("three runs: %+v", winners)
+	}
+	if slices.ContainsFunc(r.Comparison.Rates, func(c result.RateChange) bool { return c.Name == "tool_errors" }) {
+		t.Error("these streams keep no results, so their calls cannot count as free of errors")
 	}
 	_, text := j.against(1, "after")
 	wantText(t, text, "was 95% of 100 runs, and is now 65% of 60 runs")
