@@ -46,6 +46,8 @@ type Options struct {
 	Memory int64
 	// ReadStores has the stores among the roots read too. Otherwise they are passed over.
 	ReadStores bool
+	// Engine is the URL of a Trino cluster to use instead of DuckDB, and EngineStore is where that sees the store.
+	Engine, EngineStore string
 	// StaleAfter is the age at which a host's last collection stands out.
 	StaleAfter time.Duration
 	// Charts makes Report run the further queries that the HTML page needs.
@@ -84,6 +86,9 @@ func Open(ctx context.Context, options Options) (*Analysis, error) {
 }
 
 func (a *Analysis) load(ctx context.Context) error {
+	if a.options.Engine != "" {
+		return a.connect(ctx)
+	}
 	open := sync.OnceValues(func() (*duck.Database, error) {
 		return duck.Open(ctx, cmp.Or(a.options.Memory, DefaultMemory), filepath.Join(a.scratch, "spill"))
 	})

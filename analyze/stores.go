@@ -1,7 +1,10 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +12,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/duck"
 	"github.com/inquest/inquest/analyze/store"
+	"github.com/inquest/inquest/analyze/trino"
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/result"
 )
@@ -20,12 +25,12 @@ const (
 )
 
 // takeSnapshot opens the stores. Their hosts count as named, and the folders that hold them do not.
-func (a *Analysis) takeSnapshot(ctx context.Context, stores, rawHosts []string, deep bool) (err error) {
+func (a *Analysis) takeSnapshot(ctx context.Context, stores, rawHosts []string, verifyUpTo int64) (err error) {
 	o := &a.options
 	wanted := func(host string) bool {
 		return len(o.Hosts) == 0 || slices.ContainsFunc(o.Hosts, func(chosen string) bool { return strings.EqualFold(chosen, host) })
 	}
-	if a.snapshot, err = store.Take(ctx, stores, wanted, deep); err != nil {
+	if a.snapshot, err = store.Take(ctx, stores, wanted, verifyUpTo); err != nil {
 		return err
 	}
 	o.NamedHosts = slices.Clone(o.NamedHosts)
@@ -54,7 +59,7 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 	if err != nil {
 		return err
 	}
-	if err := a.takeSnapshot(ctx, stores, hosts, true); err != nil {
+	if err := a.takeSnapshot(ctx, stores, hosts, math.MaxInt64); err != nil {
 		return err
 	}
 	raw := store.Layer{Machines: map[string]string{}}
@@ -71,7 +76,8 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 			return err
 		}
 	}
-	if wanted := min(a.snapshot.Rows()*memoryPerRow, mostAutoMemory); a.options.Memory == 0 && wanted > DefaultMemory {
+	rows, _ := a.snapshot.Size()
+	if wanted := min(rows*memoryPerRow, mostAutoMemory); a.options.Memory == 0 && wanted > DefaultMemory {
 		if err := database.SetMemory(ctx, wanted); err != nil {
 			return err
 		}
@@ -80,6 +86,28 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 		return err
 	}
 	return a.snapshot.Define(ctx, database, raw)
+}
+
+// connect has a Trino cluster take the place of DuckDB.
+func (a *Analysis) connect(ctx context.Context) error {
+	roots := a.options.Read.Roots
+	if len(roots) != 1 || !ingest.IsStore(roots[0].Path) {
+		return errors.New(`--engine reads one store, and no raw logs: run "inquest collect --store DIR" first, and give DIR as the only PATH`)
+	}
+	// Reading all of a large store here, to verify it, would undo the point of a cluster.
+	const verifyUpTo = 4 << 30
+	if err := a.takeSnapshot(ctx, []string{filepath.Clean(roots[0].Path)}, nil, verifyUpTo); err != nil {
+		return err
+	}
+	cluster, err := trino.Open(ctx, a.options.Engine)
+	if err != nil {
+		return err
+	}
+	a.engine = cluster
+	if err := cluster.Register(ctx, a.snapshot, cmp.Or(a.options.EngineStore, a.snapshot.Stores[0].Dir)); err != nil {
+		return err
+	}
+	return a.snapshot.Define(ctx, cluster, store.Layer{})
 }
 
 // addStores adds to coverage when each host was collected, and what of the stores cannot be read.

@@ -58,7 +58,7 @@ const logsQuery = `SELECT source, coalesce(id, ''), path, coalesce(forked_from, 
 FROM logs WHERE NOT archived ORDER BY copy_number, path, id`
 
 func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err error) {
-	options.ReadStores = false // a store's rows name files that the user has not given
+	options.ReadStores, options.Engine = false, "" // a store's rows name files that the user has not given
 	analysis, err := analyze.Open(ctx, options)
 	if err != nil {
 		return nil, err

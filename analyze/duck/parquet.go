@@ -17,7 +17,7 @@ var literalPath = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 // Scan returns a query for the rows of some files, with the table's columns. Those that a file lacks are NULL.
 func (d *Database) Scan(t *table.Table, files []table.Parquet) string {
 	if len(files) == 0 {
-		return sqltext.Values(nil, strings.Split(t.ColumnList(), ", ")...)
+		return t.NoRows()
 	}
 	// Files are grouped by their columns here, since union_by_name would open every one for every query.
 	paths := map[string][]string{}

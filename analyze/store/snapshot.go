@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"net/url"
 	"os"
@@ -31,8 +32,9 @@ type Snapshot struct {
 	locks  []*flock.Flock
 }
 
-// Take opens stores for reading the hosts that wanted accepts. deep has every file's checksum verified.
-func Take(ctx context.Context, dirs []string, wanted func(host string) bool, deep bool) (_ *Snapshot, err error) {
+// Take opens stores for reading the hosts that wanted accepts.
+// It verifies every checksum, unless there are more than verifyUpTo bytes: then it goes by the files' sizes.
+func Take(ctx context.Context, dirs []string, wanted func(host string) bool, verifyUpTo int64) (_ *Snapshot, err error) {
 	snapshot, byHost := new(Snapshot), map[string][]*Manifest{}
 	defer func() {
 		if err != nil {
@@ -48,7 +50,8 @@ func Take(ctx context.Context, dirs []string, wanted func(host string) bool, dee
 		current, _ := heads(byHost[host])
 		snapshot.Heads = append(snapshot.Heads, current...)
 	}
-	snapshot.leaveOutDamage(ctx, deep)
+	_, bytes := snapshot.Size()
+	snapshot.leaveOutDamage(ctx, bytes <= verifyUpTo)
 	slices.SortFunc(snapshot.Damage, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
 	snapshot.Damage = slices.Compact(snapshot.Damage)
 	return snapshot, ctx.Err()
@@ -111,14 +114,27 @@ func (sn *Snapshot) leaveOutDamage(ctx context.Context, deep bool) {
 	_ = group.Wait() // no task fails
 }
 
-// Rows counts the rows of all tables.
-func (sn *Snapshot) Rows() (rows int64) {
-	for _, m := range sn.Heads {
-		for _, segment := range m.Segments {
-			rows += segment.Rows()
+// Files ranges over the files of the heads.
+func (sn *Snapshot) Files() iter.Seq[File] {
+	return func(yield func(File) bool) {
+		for _, m := range sn.Heads {
+			for _, segment := range m.Segments {
+				for _, f := range segment.Files {
+					if !yield(f) {
+						return
+					}
+				}
+			}
 		}
 	}
-	return rows
+}
+
+// Size counts the rows and bytes of all tables.
+func (sn *Snapshot) Size() (rows, bytes int64) {
+	for f := range sn.Files() {
+		rows, bytes = rows+f.Rows, bytes+f.Bytes
+	}
+	return rows, bytes
 }
 
 // Close lets sweeps go ahead.

@@ -23,6 +23,7 @@ type analysisFlags struct {
 	rules                    ruleFlags
 	since, until, asOf, zone string
 	prices                   []string
+	engine, engineStore      string
 	memory, staleAfter       string
 }
 
@@ -35,6 +36,8 @@ func (f *analysisFlags) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.prices, "prices", nil, "add the model prices in a JSON `FILE`")
 	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(analyze.DefaultMemory)+", more for a large store)")
 	flags.StringVar(&f.staleAfter, "stale-after", "36h", "a host is stale if its store was last collected more than `SPAN` ago")
+	flags.StringVar(&f.engine, "engine", "", "read the store on the Trino cluster at `URL` instead of in DuckDB")
+	flags.StringVar(&f.engineStore, "engine-store", "", "the `LOCATION` at which that cluster sees the store (default the same path)")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "tz" {
 			return "timezone"
@@ -61,6 +64,9 @@ func (f *analysisFlags) options(paths []string) (o analyze.Options, err error) {
 			return o, fmt.Errorf("--memory: %q is not a size of 64MiB or more, such as 512MB or 4GB", f.memory)
 		}
 		o.Memory = int64(size)
+	}
+	if o.Engine, o.EngineStore = f.engine, f.engineStore; f.engine == "" && f.engineStore != "" {
+		return o, errors.New("--engine-store needs --engine")
 	}
 	var valid bool
 	if o.StaleAfter, valid = when.Span(f.staleAfter); !valid {

@@ -16,7 +16,8 @@ var sqlCommand = &command{
 	name:      "sql",
 	arguments: "QUERY [PATH...]",
 	summary:   "any query over the tables, and over findings",
-	about: `Runs a query in DuckDB. The views runs, sessions, events, tool_calls, tool_results and usage hold each
+	about: `Runs a query in DuckDB, or in Trino with --engine.
+The views runs, sessions, events, tool_calls, tool_results and usage hold each
 thing once; findings, meters, defects and files are there too. "DESCRIBE runs" lists a view's columns.
 
 ` + pathHelp,

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/inquest/inquest/internal/sqltext"
 )
 
 // A Table is the declaration of one table.
@@ -115,6 +117,9 @@ func (t *Table) ColumnNames() []string {
 	}
 	return names
 }
+
+// NoRows is a query with the table's columns and no rows.
+func (t *Table) NoRows() string { return sqltext.Values(nil, strings.Split(t.ColumnList(), ", ")...) }
 
 // A Parquet is a file of a table's rows, with the columns that the table had when it was written.
 type Parquet struct {

@@ -1,0 +1,122 @@
+// Package trino is the engine that runs on a Trino cluster, over a store that the cluster can see.
+//
+// Trino has no temporary objects, so each Engine works in a schema of its own in a Hive catalog, and drops it at Close.
+package trino
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	driver "github.com/trinodb/trino-go-client/trino"
+)
+
+const (
+	connectTimeout = 20 * time.Second
+	dropTimeout    = time.Minute
+	// abandonedAfter is the age at which a schema is taken to be that of a process that was killed.
+	abandonedAfter = 24 * time.Hour
+)
+
+// An Engine is a session with a cluster.
+type Engine struct {
+	db     *sql.DB
+	schema string
+}
+
+// Open connects to the coordinator at address, with the credentials in the environment.
+func Open(ctx context.Context, address string) (*Engine, error) {
+	config, shown, err := configure(address)
+	if err != nil {
+		return nil, err
+	}
+	config.Schema = fmt.Sprintf("inquest_%d_%s", time.Now().Unix(), strings.ToLower(rand.Text()[:12]))
+	connector, err := driver.NewConnector(config)
+	if err != nil {
+		return nil, explain(err)
+	}
+	e := &Engine{db: sql.OpenDB(connector), schema: config.Schema}
+	schemas, err := e.schemas(ctx)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot reach catalog %s of the Trino engine at %s: %w", config.Catalog, shown, explain(err)), e.db.Close())
+	}
+	e.dropAbandoned(ctx, schemas)
+	if err := e.exec(ctx, "CREATE SCHEMA "+e.schema); err != nil {
+		_ = e.Close() // an interrupted statement may still have made the schema
+		return nil, fmt.Errorf("cannot make a scratch schema in catalog %s of the Trino engine at %s: %w", config.Catalog, shown, err)
+	}
+	return e, nil
+}
+
+func (e *Engine) schemas(ctx context.Context) (names []string, err error) {
+	ctx, stop := context.WithTimeout(ctx, connectTimeout)
+	defer stop()
+	rows, err := e.db.QueryContext(ctx, "SHOW SCHEMAS LIKE 'inquest%'")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, rows.Err()
+}
+
+var scratchSchema = regexp.MustCompile(`^inquest_(\d{10})_[a-z2-7]{12}$`)
+
+func (e *Engine) dropAbandoned(ctx context.Context, schemas []string) {
+	for _, name := range schemas {
+		if match := scratchSchema.FindStringSubmatch(name); match != nil {
+			made, _ := strconv.ParseInt(match[1], 10, 64)
+			if time.Since(time.Unix(made, 0)) > abandonedAfter {
+				_ = e.drop(ctx, name) // it may be another user's
+			}
+		}
+	}
+}
+
+// drop leaves the store's files alone, since their tables are external.
+func (e *Engine) drop(ctx context.Context, schema string) error {
+	return e.exec(ctx, "DROP SCHEMA IF EXISTS "+schema+" CASCADE")
+}
+
+func (e *Engine) exec(ctx context.Context, statement string) error {
+	_, err := e.db.ExecContext(ctx, statement)
+	return explain(err)
+}
+
+// Define makes a query's result available under a name.
+func (e *Engine) Define(ctx context.Context, name, query string, materialise bool) error {
+	kind := "VIEW"
+	if materialise {
+		kind = "TABLE"
+	}
+	return e.exec(ctx, fmt.Sprintf("CREATE %s %s AS\n%s", kind, name, query))
+}
+
+// Query runs a query.
+func (e *Engine) Query(ctx context.Context, query string) (*sql.Rows, error) {
+	rows, err := e.db.QueryContext(ctx, query)
+	return rows, explain(err)
+}
+
+// Close drops the schema, even after an interruption.
+func (e *Engine) Close() error {
+	ctx, stop := context.WithTimeout(context.Background(), dropTimeout)
+	defer stop()
+	err := e.drop(ctx, e.schema)
+	if err != nil {
+		err = fmt.Errorf("cannot drop the scratch schema %s: %w", e.schema, err)
+	}
+	return errors.Join(err, e.db.Close())
+}
