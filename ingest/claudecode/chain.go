@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
 )
 
 // The faults of the chain of parents.
@@ -15,9 +16,22 @@ const (
 
 // A chain is the tree that parentUuid makes. A resume walks it back from a leaf.
 type chain struct {
-	parents map[table.Ref]table.Ref
+	nodes map[table.Ref]node
 	// ahead holds the records whose parent had not been seen when they came.
 	ahead []link
+	// boundary is the line of the last compaction.
+	boundary table.Ref
+}
+
+// A node is a record, with what it adds to a request.
+type node struct {
+	parent, line table.Ref
+	// response is set for the model's records, and prompts for those that are sent as the user's.
+	response table.Ref
+	prompts  bool
+	blocks   uint16
+	// thinking has a bit for each of the first blocks.
+	thinking uint32
 }
 
 type link struct {
@@ -27,38 +41,50 @@ type link struct {
 
 // add reports whether the record is new.
 func (c *chain) add(log *ingest.Log, at table.Origin, r *record) bool {
-	if c.parents == nil {
-		c.parents = make(map[table.Ref]table.Ref, 64)
+	if c.nodes == nil {
+		c.nodes = make(map[table.Ref]node, 64)
 	}
 	self, parent := table.Ref(0).And(r.uuid), table.Ref(0)
-	if _, seen := c.parents[self]; seen {
+	if _, seen := c.nodes[self]; seen {
 		return false
 	}
 	if len(r.parent) > 0 {
 		parent = table.Ref(0).And(r.parent)
 		// A file's first record may continue another file.
-		if _, seen := c.parents[parent]; !seen && (len(c.parents) > 0 || log.File.AfterDamage()) {
+		if _, seen := c.nodes[parent]; !seen && (len(c.nodes) > 0 || log.File.AfterDamage()) {
 			c.ahead = append(c.ahead, link{self, parent, table.Defect{
 				Origin: at, Category: table.History, Effect: table.Blocks, Ref: string(r.parent), AfterDamage: log.File.AfterDamage(),
 			}})
 		}
 	}
-	c.parents[self] = parent
+	c.nodes[self] = nodeOf(at, r, parent)
 	return true
+}
+
+// compact takes a compaction, and returns the first line that is still sent: it can preserve earlier records.
+func (c *chain) compact(at table.Origin, metadata []byte) (sentFrom table.Ref) {
+	c.boundary, sentFrom = at.Line, at.Line
+	preserved := jsonscan.On(jsonscan.Get(metadata, "preservedMessages", "uuids"))
+	for range preserved.Elements {
+		if n, found := c.nodes[table.Ref(0).And(preserved.Bytes())]; found {
+			sentFrom = min(sentFrom, n.line)
+		}
+	}
+	return sentFrom
 }
 
 func (c *chain) finish(log *ingest.Log) {
 	walked := map[table.Ref]int{}
 	for i, l := range c.ahead {
 		d := l.defect
-		if _, found := c.parents[l.parent]; !found {
+		if _, found := c.nodes[l.parent]; !found {
 			d.Kind, d.Detail = MissingParent, fmt.Sprintf("parent %s is not in the file, so a resume loses what came before", d.Ref)
 		} else if c.cycles(l.self, i+1, walked) {
 			d.Kind, d.Detail = ParentCycle, fmt.Sprintf("the chain of parents through %s is a circle", d.Ref)
 		} else {
 			continue
 		}
-		if d.Line < log.Session.SentFrom {
+		if d.Line < c.boundary {
 			d.Effect = table.Heals
 		}
 		log.Defect(d)
@@ -67,7 +93,7 @@ func (c *chain) finish(log *ingest.Log) {
 
 // cycles reports whether the walk up from a record meets itself. No record is walked twice.
 func (c *chain) cycles(from table.Ref, walk int, walked map[table.Ref]int) bool {
-	for at := from; at != 0; at = c.parents[at] {
+	for at := from; at != 0; at = c.nodes[at].parent {
 		if earlier := walked[at]; earlier != 0 {
 			return earlier == walk
 		}

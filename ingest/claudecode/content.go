@@ -44,6 +44,9 @@ func (s *session) noteRefusal(text string) {
 }
 
 func (s *session) checkContent(at table.Origin, r *record, line ingest.Line) {
+	if jsonscan.Blank(r.prompt) {
+		s.hold(at, EmptyText, "", "", "a message is empty or blank")
+	}
 	lone := jsonscan.LoneSurrogate(r.prompt) >= 0
 	for i := range r.blocks {
 		b := &r.blocks[i]

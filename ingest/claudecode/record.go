@@ -37,12 +37,12 @@ type record struct {
 	cwd, version, request []byte
 	time                  table.Time
 	sidechain, meta       bool
-	apiError              bool
+	apiError, withdrawn   bool
 	status                int64
 	denial                []byte
 	// Rare values stay raw.
-	failure, modelUsage []byte
-	costUSD             float64
+	failure, modelUsage, compaction []byte
+	costUSD                         float64
 
 	id, model []byte
 	prompt    []byte // content that is one string, raw
@@ -101,6 +101,10 @@ func decodeRecord(c *jsonscan.Cursor, r *record) {
 			r.denial = c.Bytes()
 		case "error":
 			r.failure = c.Raw()
+		case "compactMetadata":
+			r.compaction = c.Raw()
+		case WithdrawnField:
+			r.withdrawn = true
 		case "modelUsage":
 			r.modelUsage = c.Raw()
 		case "totalCostUSD", "costUSD":

@@ -25,6 +25,9 @@ type session struct {
 	response response
 	turn     table.Event // how the open turn would end if nothing more came
 	meter    meter
+	refusal  refusal
+	// open holds the calls of the latest response, until it is known whether the conversation went on.
+	open []table.Call
 	// held defects get their effect at the end, when the writer's release and the last compaction are known.
 	held []table.Defect
 	// sideModel is the model of the latest side request.
@@ -112,7 +115,8 @@ func (s *session) system(at table.Origin, r *record) {
 		text := cmp.Or(jsonscan.GetText(r.failure, "formatted"), jsonscan.GetText(r.failure, "message"), ingest.Start(r.failure))
 		s.log.RequestFailed(at, jsonscan.GetInt(r.failure, "status"), text)
 	case "compact_boundary":
-		s.log.Session.SentFrom, s.meter.seesMore = at.Line, true
+		s.log.Session.SentFrom, s.meter.seesMore = s.chain.compact(at, r.compaction), true
+		s.refusal = refusal{}
 		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "done"})
 	}
 }
@@ -157,7 +161,11 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 		}
 		s.log.RequestFailed(at, r.status, text)
 		s.turn = s.log.Failure(at, table.TurnEnd, r.status, text)
+		if r.withdrawn {
+			s.turn = ingest.Blame(s.turn, true)
+		}
 		s.noteRefusal(text)
+		s.refusal.note(r, text)
 		return
 	case string(r.model) == "<synthetic>":
 		return
@@ -166,7 +174,7 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 	if s.log.SpendOnly() {
 		return
 	}
-	s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+	s.turn, s.refusal = table.Event{Origin: at, State: ingest.TurnCompleted}, refusal{}
 	for i := range r.blocks {
 		if b := &r.blocks[i]; string(b.kind) == "tool_use" {
 			s.turn.State = ingest.TurnInterrupted
@@ -178,6 +186,7 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 
 func (s *session) finish() {
 	s.pay()
+	s.closeCalls(table.Heals)
 	s.endTurn()
 	row := &s.log.Session
 	switch {
@@ -198,6 +207,7 @@ func (s *session) finish() {
 		s.log.Defect(d)
 	}
 	s.chain.finish(s.log)
+	s.refusal.report(s.log, &s.chain)
 	s.meter.finish(s.log)
 }
 

@@ -30,6 +30,7 @@ func (s *session) spend(at table.Origin, r *record) {
 	u := &s.response.usage
 	if key := responseKey(at, r); key != u.Key {
 		s.pay()
+		s.closeCalls(table.Latent) // a resume hides a call that has no result, unless it is the last
 		s.response = response{usage: table.Usage{Origin: at, Key: key, Model: string(r.model)}}
 		s.log.Responded(at)
 		s.meter.noteResponse(u.Model)

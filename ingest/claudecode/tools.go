@@ -29,16 +29,25 @@ func toolName(name []byte) string {
 }
 
 func (s *session) call(at table.Origin, b *block) {
-	call := table.Call{Origin: at, ID: string(b.id), Tool: toolName(b.name), IfUnanswered: table.Heals}
+	call := table.Call{Origin: at, ID: string(b.id), Tool: toolName(b.name)}
 	switch call.Tool {
 	case "Bash":
 		call.Intent = shellIntent(b.input)
 	case "Agent", "Task":
 		s.meter.seesMore = true
 	}
-	if s.log.Call(call, b.input) {
+	if s.log.Announce(&call, b.input) {
 		s.hold(at, DuplicateCallID, "", call.ID, fmt.Sprintf("call id %s was used by an earlier call", call.ID))
 	}
+	s.open = append(s.open, call)
+}
+
+func (s *session) closeCalls(ifUnanswered table.Effect) {
+	for _, call := range s.open {
+		call.IfUnanswered = ifUnanswered
+		s.log.Call(call, nil)
+	}
+	s.open = s.open[:0]
 }
 
 func shellIntent(input []byte) table.Intent {

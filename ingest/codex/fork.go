@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
@@ -47,7 +48,7 @@ func Rollouts(folders []string) map[string][]string {
 		for _, entry := range entries {
 			path := filepath.Join(folder, entry.Name())
 			for _, id := range idsInName(path) {
-				byID[id] = append(byID[id], path)
+				byID[id] = append(byID[id], direct(path))
 			}
 			if depth < dayDepth && isNumber(entry.Name()) && entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 {
 				list(path, depth+1)
@@ -58,6 +59,19 @@ func Rollouts(folders []string) map[string][]string {
 		list(folder, 0)
 	}
 	return byID
+}
+
+// direct spells a relative path as a user would, without leaving the working directory only to come back.
+func direct(path string) string {
+	if !strings.HasPrefix(path, "..") {
+		return path
+	}
+	if here, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(here, filepath.Join(here, path)); err == nil {
+			return relative
+		}
+	}
+	return path
 }
 
 func isNumber(name string) bool { return len(bytes.Trim([]byte(name), "0123456789")) == 0 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/inquest/inquest/ingest"
 )
 
 const walSuffix = "-wal"
@@ -95,6 +97,24 @@ func open(path string, inWALMode bool) (d database, err error) {
 	d.DB, err = connect(d.path, unindexed+lockless)
 	return d, err
 }
+
+// Open opens a database for reading as the reader does, with its WAL and without creating or changing a file.
+func Open(path string) (*sql.DB, error) {
+	file, _, err := ingest.OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, versionAt+1)
+	n, _ := file.ReadAt(head, 0) // SQLite judges a file that is too short
+	file.Close()
+	d, err := open(path, isInWALMode(head[:n]))
+	return d.DB, err
+}
+
+// versionAt is the byte of the header that gives the journal mode.
+const versionAt = 18
+
+func isInWALMode(head []byte) bool { return len(head) > versionAt && head[versionAt] == 2 }
 
 // changed reports whether a file that is read without locks has been written to since it was opened.
 func (d database) changed() bool {

@@ -22,9 +22,7 @@ type reader struct {
 
 func read(unit *ingest.Unit) {
 	r := reader{unit: unit, file: unit.Open(unit.Path, "database")}
-	const versionAt, walVersion = 18, 2
-	head := r.file.Head()
-	inWALMode := len(head) > versionAt && head[versionAt] == walVersion
+	inWALMode := isInWALMode(r.file.Head())
 	r.file.Close() // closing any descriptor of a file drops the locks that SQLite holds on it
 	if r.file.Refused() || r.file.Size() == 0 {
 		r.file.Blank()

@@ -24,6 +24,7 @@ type Stage struct {
 
 	logs             map[string]Log
 	forks            map[string][]Log
+	built            map[string]any
 	children, copies map[int64][]Log
 }
 
@@ -56,6 +57,17 @@ func NewStage(folder string, inside func(string) bool, logs []Log) *Stage {
 		}
 	}
 	return s
+}
+
+// Once returns what build made when the stage was first asked for key, such as an index that many jobs need.
+func Once[T any](s *Stage, key string, build func() T) T {
+	if s.built == nil {
+		s.built = map[string]any{}
+	}
+	if _, found := s.built[key]; !found {
+		s.built[key] = build()
+	}
+	return s.built[key].(T)
 }
 
 // Log returns the log that was read from a file, or the zero Log.

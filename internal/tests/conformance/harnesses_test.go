@@ -25,7 +25,7 @@ var harnessFindings = map[string][]string{
 	"claude-code/broken-empty-text-old":        {"error rejected-record"},
 	"claude-code/broken-foreign-call-id":       {"error rejected-record"},
 	"claude-code/broken-lone-surrogate-old":    {"error rejected-record"},
-	"claude-code/broken-missing-result":        {"note unanswered-tool-call"},
+	"claude-code/broken-missing-result":        {"warning unanswered-tool-call"},
 	"claude-code/broken-orphan-result-old":     {"error orphan-tool-result"},
 	"claude-code/broken-torn-middle":           {"warning damaged-log", "warning meter-mismatch", "warning orphan-tool-result"},
 	"claude-code/broken-torn-tail":             {"note damaged-log"},

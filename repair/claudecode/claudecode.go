@@ -1,0 +1,162 @@
+// Package claudecode mends Claude Code's session files.
+package claudecode
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/inquest/inquest/ingest"
+	format "github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{
+	Source:     format.Name,
+	Judge:      transcript.Judge(slices.Concat(transcript.Damage, breaks, renames, pairing, blockFaults), nil),
+	Mend:       mendFile,
+	Guard:      guard,
+	TakesItems: true,
+}
+
+var (
+	breaks      = []string{format.MissingParent, format.ParentCycle}
+	renames     = []string{format.BadCallID, format.DuplicateCallID}
+	pairing     = []string{transcript.NoResult, transcript.NoCall, transcript.EarlyResult, transcript.SecondResult}
+	blockFaults = []string{
+		format.BadServerCallID, format.BadToolName, format.BadInput, format.EmptyText, format.EmptyError,
+		format.LoneSurrogate, format.BadImage, ingest.RefusedItem,
+	}
+)
+
+const contentPath = "message.content"
+
+// A round mends one file once.
+type round struct {
+	job    *mend.Job
+	faults transcript.Faults
+	plan   *plan
+	chain  transcript.Chain
+	ids    renamer
+
+	records *records
+	// trails has the latest records of the conversation and of the side chains, which early releases keep in one file.
+	trails    map[bool]*transcript.Trail
+	lastBreak int64
+	bridged   map[string]string
+	// withdrawn is the latest record that lost its thinking.
+	withdrawn string
+	// items are the lines whose refused item went.
+	items []int64
+}
+
+func mendFile(job *mend.Job) error {
+	faults := inOrder(transcript.Round(job))
+	if len(faults) == 0 {
+		return nil
+	}
+	r := round{
+		job: job, faults: faults, ids: newRenamer(faults), records: newRecords(faults), lastBreak: faults.Of(breaks...).LastLine(),
+		trails: map[bool]*transcript.Trail{false: {}, true: {}}, bridged: map[string]string{},
+		chain: transcript.Chain{
+			Parent: "parentUuid",
+			Mentions: []string{
+				"leafUuid", "logicalParentUuid", "compactMetadata.preservedSegment.headUuid", "compactMetadata.preservedSegment.tailUuid",
+			},
+			Lists: []string{"compactMetadata.preservedMessages.uuids", "compactMetadata.preservedMessages.allUuids"},
+		},
+	}
+	var err error
+	if r.plan, err = survey(job, faults, &r.chain); err != nil {
+		return err
+	}
+	if err := job.EditLines(job.Path, r.visit); err != nil {
+		return err
+	}
+	return transcript.CheckItems(job, r.items, "thinking and no image")
+}
+
+// inOrder holds back what cannot be judged yet. Results pair up differently once their calls have ids of
+// their own, and a result takes its call's new id only if it follows the call.
+func inOrder(faults transcript.Faults) transcript.Faults {
+	if faults.Has(transcript.EarlyResult) {
+		return faults.Without(transcript.NoResult, transcript.SecondResult, format.BadCallID, format.DuplicateCallID)
+	}
+	if faults.Has(renames...) {
+		return faults.Without(transcript.NoResult, transcript.SecondResult)
+	}
+	return faults
+}
+
+func (r *round) visit(l *edit.Line) error {
+	faults := r.records.faultsOf(l)
+	if faults.Has(transcript.Damage...) {
+		earlier, _ := transcript.Salvage(r.job, l, format.Openings, "uuid", "sessionId", "leafUuid", "messageId")
+		for _, record := range earlier {
+			l.InsertBefore(record)
+		}
+	}
+	if l.Dropped() {
+		return nil
+	}
+	r.chain.Relink(l)
+	r.bridge(l, faults)
+	r.ids.rename(r.job, l, faults)
+	r.markAnswered(l)
+	if len(faults) > 0 {
+		r.mendContent(l, faults)
+	}
+	for _, added := range r.plan.added[l.Number] {
+		l.InsertAfter(added)
+	}
+	return nil
+}
+
+func (r *round) bridge(l *edit.Line, faults transcript.Faults) {
+	if l.Number > r.lastBreak && !faults.Has(breaks...) {
+		return
+	}
+	id := l.Get("uuid").Str
+	if id == "" {
+		return
+	}
+	before := r.trails[l.Get("isSidechain").Bool()].Pass(id)
+	if faults.Has(breaks...) {
+		if _, isCopy := r.bridged[id]; !isCopy {
+			r.bridged[id] = before
+		}
+		r.chain.Bridge(r.job, l, r.bridged[id])
+	}
+}
+
+func (r *round) mendContent(l *edit.Line, faults transcript.Faults) {
+	c := mendContent(l, faults)
+	for _, what := range c.changes {
+		r.job.Did(mend.Change{What: what})
+	}
+	if faults.Has(ingest.RefusedItem) && len(c.changes) > 0 {
+		r.items = append(r.items, l.Number)
+	}
+	if c.withdrew {
+		r.withdrawn = key(l)
+	}
+	switch {
+	case r.plan.dropped[key(l)]:
+		l.Drop()
+	case len(c.changes) > 0:
+		l.Set(contentPath, c.raw())
+	}
+}
+
+// markAnswered notes on a signature error that its thinking is gone, which its place in a request no longer tells.
+func (r *round) markAnswered(l *edit.Line) {
+	if r.withdrawn == "" || !bytes.Contains(l.Text, []byte("ApiError")) || !transcript.IsRecord(l) {
+		return
+	}
+	_, named := ingest.NamedPlace(l.Get(contentPath + ".0.text").Str)
+	if named && l.Get("isApiErrorMessage").Bool() && !l.Get(format.WithdrawnField).Exists() {
+		l.Set(format.WithdrawnField, r.withdrawn)
+	}
+}

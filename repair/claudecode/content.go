@@ -1,0 +1,173 @@
+package claudecode
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest"
+	format "github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/internal/jsonscan"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+const (
+	emptyNote      = "[This message had no content that the API accepts.]"
+	emptyErrorNote = "[The tool failed, and no error text was recorded.]"
+)
+
+// content is that of one message, with its faults mended.
+type content struct {
+	blocks []gjson.Result
+	// isText says that it is one string, held as a text block.
+	isText   bool
+	withdrew bool
+	changes  []string
+}
+
+// mendContent returns what a record is to hold. It does not change the line.
+func mendContent(l *edit.Line, faults transcript.Faults) (c content) {
+	if held := l.Get(contentPath); held.Type == gjson.String {
+		c.blocks, c.isText = []gjson.Result{textBlock(json.RawMessage(held.Raw))}, true
+	} else if held.IsArray() {
+		c.blocks = held.Array()
+	}
+	for _, fault := range faults {
+		c.mend(fault.Signature, fault.Ref)
+	}
+	return c
+}
+
+func (c *content) mend(kind, ref string) {
+	switch kind {
+	case transcript.NoCall:
+		c.dropResult(ref, "drop a result that has no call")
+	case transcript.SecondResult:
+		c.dropResult(ref, "drop the second result of a call")
+	case transcript.EarlyResult:
+		c.dropResult(ref, "move a result to after its call")
+	case format.EmptyText:
+		c.drop("drop a blank text block", func(b gjson.Result) bool { return is(b, "text") && jsonscan.Blank([]byte(b.Get("text").Raw)) })
+	case format.BadServerCallID:
+		c.drop("drop a server call whose id the API refuses, or its result", func(b gjson.Result) bool {
+			return callID(b) == ref && (is(b, "server_tool_use") || b.Get("tool_use_id").Exists())
+		})
+	case ingest.RefusedItem:
+		if c.withdrew = c.withdrew || c.drop("drop thinking whose signature the API refuses", isThinking); !c.withdrew {
+			c.replaceImages(func(gjson.Result) bool { return true })
+		}
+	case format.BadImage:
+		c.replaceImages(func(image gjson.Result) bool { return format.IsBadImage([]byte(image.Get("source").Raw)) })
+	case format.LoneSurrogate:
+		c.replace("replace half of a surrogate pair by U+FFFD", withoutLoneSurrogates)
+	case format.EmptyError:
+		c.set("give an empty error result a text", "tool_result", ref, "content", func(old gjson.Result) (any, bool) {
+			return emptyErrorNote, old.Type == gjson.Null || old.Raw == `""` || old.Raw == "[]"
+		})
+	case format.BadToolName:
+		c.set("shorten a tool's name", "tool_use", ref, "name", func(old gjson.Result) (any, bool) {
+			return transcript.Plain(old.Str, format.MaxToolName), len(old.Str) > format.MaxToolName
+		})
+	case format.BadInput:
+		c.set("wrap a call's input in an object", "tool_use", ref, "input", func(old gjson.Result) (any, bool) {
+			return transcript.Object("input", json.RawMessage(cmp.Or(old.Raw, "null"))), !old.IsObject()
+		})
+	}
+}
+
+// raw is the content to write. A message that stays cannot be empty.
+func (c *content) raw() json.RawMessage {
+	blocks := c.blocks
+	if len(blocks) == 0 {
+		blocks = []gjson.Result{textBlock(emptyNote)}
+	}
+	if c.isText {
+		return json.RawMessage(blocks[0].Get("text").Raw)
+	}
+	return transcript.List(blocks)
+}
+
+func (c *content) drop(what string, unwanted func(gjson.Result) bool) bool {
+	before := len(c.blocks)
+	if c.blocks = slices.DeleteFunc(c.blocks, unwanted); len(c.blocks) < before {
+		c.changes = append(c.changes, what)
+	}
+	return len(c.blocks) < before
+}
+
+// dropResult drops only the last result of a call, as one record can hold the first too.
+func (c *content) dropResult(id, what string) {
+	for i, b := range slices.Backward(c.blocks) {
+		if is(b, "tool_result") && callID(b) == id {
+			c.blocks, c.changes = slices.Delete(c.blocks, i, i+1), append(c.changes, what)
+			return
+		}
+	}
+}
+
+func (c *content) replace(what string, mended func(gjson.Result) json.RawMessage) {
+	for i, b := range c.blocks {
+		if raw := mended(b); raw != nil && string(raw) != b.Raw {
+			c.blocks[i], c.changes = gjson.ParseBytes(raw), append(c.changes, what)
+		}
+	}
+}
+
+// set changes a field of the blocks of a kind that belong to a call, where mended says that it is at fault.
+func (c *content) set(what, kind, id, field string, mended func(old gjson.Result) (value any, atFault bool)) {
+	c.replace(what, func(b gjson.Result) json.RawMessage {
+		if value, atFault := mended(b.Get(field)); atFault && is(b, kind) && callID(b) == id {
+			return transcript.With(b, field, value)
+		}
+		return nil
+	})
+}
+
+func (c *content) replaceImages(unwanted func(image gjson.Result) bool) {
+	note := textBlock(transcript.ImageNote)
+	c.replace("replace an image that the API cannot read by a note", func(b gjson.Result) json.RawMessage {
+		if is(b, "image") && unwanted(b) {
+			return json.RawMessage(note.Raw)
+		}
+		if !is(b, "tool_result") || !b.Get("content").IsArray() {
+			return nil
+		}
+		parts, replaced := b.Get("content").Array(), false
+		for i, part := range parts {
+			if is(part, "image") && unwanted(part) {
+				parts[i], replaced = note, true
+			}
+		}
+		if !replaced {
+			return nil
+		}
+		return transcript.With(b, "content", transcript.List(parts))
+	})
+}
+
+// withoutLoneSurrogates leaves thinking alone, since any edit would break its signature.
+func withoutLoneSurrogates(block gjson.Result) json.RawMessage {
+	if isThinking(block) {
+		return nil
+	}
+	raw := []byte(block.Raw)
+	for rest := raw; ; {
+		at := jsonscan.LoneSurrogate(rest)
+		if at < 0 {
+			return raw
+		}
+		rest = rest[at+copy(rest[at:], `\ufffd`):]
+	}
+}
+
+func is(block gjson.Result, kind string) bool { return block.Get("type").Str == kind }
+
+func isThinking(block gjson.Result) bool { return strings.HasSuffix(block.Get("type").Str, "thinking") }
+
+func textBlock(text any) gjson.Result {
+	return gjson.ParseBytes(transcript.Object("type", "text", "text", text))
+}

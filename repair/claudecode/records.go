@@ -1,0 +1,126 @@
+package claudecode
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest"
+	format "github.com/inquest/inquest/ingest/claudecode"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// records gives each line its faults during one pass over the file. That includes the lines that
+// share a fault which is reported once: a record that was written again, and the result of a server call.
+type records struct {
+	byLine map[int64]transcript.Faults
+	byID   map[string]transcript.Faults
+	// serverCalls are the faults of the server calls that go, by id.
+	serverCalls map[string]result.Occurrence
+	watch       transcript.Watch
+}
+
+func newRecords(faults transcript.Faults) *records {
+	return &records{byLine: faults.ByLine(), byID: map[string]transcript.Faults{}, serverCalls: map[string]result.Occurrence{}}
+}
+
+func (r *records) faultsOf(l *edit.Line) transcript.Faults {
+	faults := r.byLine[l.Number]
+	if faults.Has(transcript.Damage...) || len(faults) == 0 && (!r.watch.Matches(l) || !transcript.IsRecord(l)) {
+		return faults
+	}
+	if id := l.Get("uuid").Str; len(faults) == 0 {
+		faults = r.byID[id]
+	} else if id != "" {
+		r.byID[id] = faults
+		r.watch.Add(id)
+	}
+	for _, fault := range faults.Of(format.BadServerCallID) {
+		r.serverCalls[fault.Ref] = fault
+		r.watch.Add(fault.Ref)
+	}
+	if len(r.serverCalls) > 0 && l.Get("type").Str == "assistant" {
+		for _, block := range transcript.Elements(l, contentPath) {
+			if fault, found := r.serverCalls[block.Get("tool_use_id").Str]; found && block.Get("tool_use_id").Exists() {
+				faults = append(faults[:len(faults):len(faults)], fault)
+			}
+		}
+	}
+	return faults
+}
+
+// key is the same for all copies of a record.
+func key(l *edit.Line) string { return cmp.Or(l.Get("uuid").Str, strconv.FormatInt(l.Number, 10)) }
+
+// A renamer gives calls new ids, and their results the same.
+type renamer struct {
+	// open has, for each id at fault, what the calls that had it in the latest response are now called.
+	open  map[string]*openCalls
+	watch transcript.Watch
+}
+
+type openCalls struct {
+	response string
+	ids      []string
+	answered int
+}
+
+func newRenamer(faults transcript.Faults) renamer {
+	r := renamer{open: map[string]*openCalls{}}
+	for _, fault := range faults.Of(renames...) {
+		r.open[fault.Ref] = &openCalls{}
+		r.watch.Add(fault.Ref)
+	}
+	return r
+}
+
+func (r *renamer) rename(job *mend.Job, l *edit.Line, faults transcript.Faults) {
+	if !r.watch.Matches(l) || !transcript.IsRecord(l) || !isMessage(l) {
+		return
+	}
+	for i, block := range transcript.Elements(l, contentPath) {
+		path, old := contentPath+"."+strconv.Itoa(i), callID(block)
+		open := r.open[old]
+		switch kind := block.Get("type").Str; {
+		case open == nil:
+		case kind == "tool_use":
+			id := old
+			if faults.Names(old, renames...) || !ingest.PlainName([]byte(old)) {
+				id = transcript.NewCallID(old, key(l)+path)
+				l.Set(path+".id", id)
+				job.Did(mend.Change{What: "give a call and its result a new id, which the API accepts"})
+			}
+			open.add(l.Get("message.id").Str, id)
+		case kind == "tool_result" && len(open.ids) > 0 && !faults.Names(old, transcript.NoCall):
+			l.Set(path+".tool_use_id", open.answer())
+		}
+	}
+}
+
+func (o *openCalls) add(response, id string) {
+	if response != o.response || o.answered >= len(o.ids) {
+		*o = openCalls{response: response}
+	}
+	o.ids = append(o.ids, id)
+}
+
+// answer pairs results with parallel calls in the order of both.
+func (o *openCalls) answer() string {
+	o.answered++
+	return o.ids[min(o.answered, len(o.ids))-1]
+}
+
+// isMessage goes by the type, since other records repeat messages.
+func isMessage(l *edit.Line) bool {
+	kind := l.Get("type").Str
+	return kind == "user" || kind == "assistant"
+}
+
+// callID is the id of a call, or of the call that a result answers.
+func callID(block gjson.Result) string {
+	return cmp.Or(block.Get("tool_use_id").Str, block.Get("id").Str)
+}

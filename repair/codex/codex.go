@@ -1,0 +1,113 @@
+// Package codex mends Codex's rollouts, and keeps their forks valid.
+package codex
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	format "github.com/inquest/inquest/ingest/codex"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{
+	Source: format.Name,
+	Judge: transcript.Judge(slices.Concat(transcript.Damage, itemFaults, []string{
+		format.NoHeader, format.InvalidUTF8, format.MissingOrdinal, format.RepeatedOrdinal, format.StaleOffset, transcript.EarlyResult,
+	}), map[string]string{
+		format.MissingSource:  "only the parent's rollout holds that history; restore it from a copy",
+		format.CutInheritance: "the rest of the inherited history is gone, and no edit is known that Codex accepts",
+		format.SkippedOrdinal: "Codex resumes it, and new numbers would not bring the records back",
+		format.TornStream:     "the rest of the stream is gone; restore the file from a copy, or decompress what is left with zstd",
+		format.CorruptStream:  "the stream cannot be read past that point; restore the file from a copy",
+	}),
+	Mend:       mendFile,
+	Guard:      guard,
+	TakesItems: true,
+}
+
+// renumbering are the faults of the ordinals, and those whose records go, come or move.
+var renumbering = slices.Concat(transcript.Damage, []string{
+	format.MissingOrdinal, format.RepeatedOrdinal, format.RefusedItem, format.NoHeader, transcript.EarlyResult,
+})
+
+func guard(path string) mend.Guard {
+	g := mend.Guard{Program: mend.Program{Names: []string{"codex"}, HomeVariables: []string{"CODEX_HOME"}, Home: ".codex"}}
+	thread := format.ThreadInName(path)
+	if folders, home := format.Tree(path); home && thread != "" {
+		locks := filepath.Join(filepath.Dir(folders[0]), "thread-writer-locks")
+		g.Lock, g.Gate = filepath.Join(locks, thread+".lock"), filepath.Join(locks, ".coordination.lock")
+	}
+	return g
+}
+
+// A round mends one file once.
+type round struct {
+	job    *mend.Job
+	byLine map[int64]transcript.Faults
+	items  items
+	// early has the outputs that wait for their call.
+	early map[string][][]byte
+	calls transcript.Watch
+}
+
+func mendFile(job *mend.Job) (err error) {
+	faults := transcript.Round(job, format.NoHeader, format.InvalidUTF8)
+	if len(faults) == 0 {
+		return nil
+	}
+	r := round{job: job, byLine: faults.ByLine(), items: newItems(job, faults), early: map[string][][]byte{}}
+	w := rewrite{job: job, path: job.Path, faults: r.byLine, visit: r.visit, renumbers: faults.Has(renumbering...)}
+	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
+		if w.rebuilt, err = rebuildHeader(job, lost[0]); w.rebuilt == nil {
+			return err
+		}
+		w.header = parseHeader(w.rebuilt)
+	} else if w.header, err = readHeader(job, job.Path); err != nil {
+		return err
+	}
+	w.base = w.header.base
+	if stale := faults.Of(format.StaleOffset); len(stale) > 0 {
+		if w.base, err = findBase(job, stale[0], w.base); err != nil {
+			return err
+		}
+	}
+	if err := w.run(map[string]bool{}); err != nil {
+		return err
+	}
+	if len(r.early) > 0 {
+		return errors.New("the call of an early output was not found")
+	}
+	return transcript.CheckItems(job, r.items.mended, "encrypted item and no image")
+}
+
+// visit edits a line, and returns the records that are to come before and after it, since they must be numbered.
+func (r *round) visit(l *edit.Line) (before, after [][]byte) {
+	faults := r.byLine[l.Number]
+	if faults.Has(format.InvalidUTF8) {
+		l.Text = bytes.ToValidUTF8(l.Text, []byte("\uFFFD"))
+		r.job.Did(mend.Change{What: "replace bytes that are not UTF-8 by U+FFFD"})
+	}
+	if faults.Has(transcript.Damage...) {
+		before, _ = transcript.Salvage(r.job, l, format.Openings, "payload")
+	}
+	if len(faults) == 0 && !r.calls.Matches(l) && !r.items.watch.Matches(l) || !transcript.IsRecord(l) {
+		return before, nil
+	}
+	call := l.Get("payload.call_id").Str
+	r.items.mend(l, faults)
+	if faults.Has(transcript.EarlyResult) {
+		r.early[call] = append(r.early[call], bytes.Clone(l.Text))
+		r.calls.Add(call)
+		r.job.Did(mend.Change{What: "move an output to after its call"})
+		l.Drop()
+	} else if l.Get("type").Str == "response_item" && isCall(l.Get("payload.type").Str) {
+		after = r.early[call]
+		delete(r.early, call)
+	}
+	return before, after
+}

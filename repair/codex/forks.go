@@ -1,0 +1,137 @@
+package codex
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	format "github.com/inquest/inquest/ingest/codex"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// A tree has the paths of rollouts by their own ids, and those of forks by the id of their base.
+type tree struct{ rollouts, forks map[string][]string }
+
+// treeOf looks where Codex would look for the relatives of a rollout, inside the given paths or not.
+func treeOf(job *mend.Job, path string) *tree {
+	folders, _ := format.Tree(path)
+	return mend.Once(job.Stage, format.Name+":"+folders[0], func() *tree {
+		t := &tree{rollouts: format.Rollouts(folders), forks: map[string][]string{}}
+		paths := slices.Concat(slices.Collect(maps.Values(t.rollouts))...)
+		slices.Sort(paths)
+		for _, path := range slices.Compact(paths) {
+			// Codex cannot resume a file whose header cannot be read, so no edit breaks it.
+			if head, err := readHeader(job, path); err == nil && head.base.thread != "" {
+				t.forks[head.base.thread] = append(t.forks[head.base.thread], path)
+			}
+		}
+		return t
+	})
+}
+
+func sameName(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
+
+// forksOf returns the cuts of the rollouts that continue the one at path.
+func forksOf(job *mend.Job, path string) (cuts []*cut, err error) {
+	t := treeOf(job, path)
+	for _, id := range slices.Sorted(maps.Keys(t.forks)) {
+		if !slices.ContainsFunc(t.rollouts[id], func(other string) bool { return sameName(other, path) }) {
+			continue
+		}
+		for _, fork := range t.forks[id] {
+			if sameName(fork, path) {
+				continue
+			}
+			fork = asGiven(job, path, fork)
+			head, err := readHeader(job, fork)
+			if err != nil {
+				return nil, err
+			}
+			cuts = append(cuts, &cut{fork: fork, old: head.base, shared: len(t.rollouts[id]) > 1})
+		}
+	}
+	return cuts, nil
+}
+
+// asGiven spells the path of a fork as it was read, since the stage knows a file by its path.
+func asGiven(job *mend.Job, parent, fork string) string {
+	wanted, _ := os.Stat(fork) // nothing is the same as a file that is gone
+	for _, log := range job.Forks(parent) {
+		if info, err := os.Stat(log.Path); err == nil && os.SameFile(info, wanted) {
+			return log.Path
+		}
+	}
+	return fork
+}
+
+// carry gives each fork the place that its cut has moved to.
+func (w *rewrite) carry(done map[string]bool) error {
+	var outside error
+	for _, c := range w.cuts {
+		if !c.found || c.shared && !c.exact || done[c.fork] { // it continues another file, or was broken before
+			continue
+		}
+		end, _, err := endOf(w.job, w.path, c.ordinal)
+		if err != nil {
+			return err
+		}
+		moved := base{c.old.thread, c.ordinal, end}
+		if moved == c.old {
+			continue
+		}
+		if !w.job.Reaches(c.fork, "it is a fork that points at the bytes of "+filepath.Base(w.path)) {
+			if !w.job.Copy {
+				outside = errors.New("the edits would break a fork that lies outside the given paths")
+			}
+			continue
+		}
+		head, err := readHeader(w.job, c.fork)
+		if err == nil {
+			err = (&rewrite{job: w.job, path: c.fork, header: head, base: moved}).run(done)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return outside
+}
+
+// endOf returns the offset at which the records before an ordinal end, and whether the file reaches that far.
+func endOf(job *mend.Job, path string, ordinal int64) (end int64, found bool, err error) {
+	err = job.ReadLines(path, func(l *edit.Line) error {
+		own := l.Get("ordinal")
+		if own.Exists() && own.Int() >= ordinal {
+			found = end > 0
+			return mend.ErrStop
+		}
+		end = l.End
+		if found = own.Exists() && own.Int() == ordinal-1 && !l.Unended; found {
+			return mend.ErrStop
+		}
+		return nil
+	})
+	return end, found, err
+}
+
+// findBase returns a stale base with the offset of its last record. If the parent lacks that, the fault is left.
+func findBase(job *mend.Job, fault result.Occurrence, stale base) (base, error) {
+	for _, parent := range treeOf(job, job.Path).rollouts[stale.thread] {
+		if sameName(parent, job.Path) {
+			continue
+		}
+		end, found, err := endOf(job, parent, stale.endOrdinal)
+		if err != nil {
+			return stale, err
+		}
+		if found {
+			return base{stale.thread, stale.endOrdinal, end}, nil
+		}
+	}
+	job.Leave(fault, fmt.Sprintf("its parent no longer reaches record %d; restore the parent from a copy", stale.endOrdinal-1))
+	return stale, nil
+}

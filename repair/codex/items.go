@@ -1,0 +1,154 @@
+package codex
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest"
+	format "github.com/inquest/inquest/ingest/codex"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+var itemFaults = []string{format.BadToolName, format.BadCallID, format.ReasoningContent, format.EmptyImage, format.RefusedItem}
+
+// maxToolName is the longest name that the Responses API takes.
+const maxToolName = 64
+
+// items mends what the model is sent: a record's own item, or those that a compaction keeps.
+type items struct {
+	job *mend.Job
+	// watch has the call ids that change, which display events repeat.
+	watch   transcript.Watch
+	renamed map[string]string
+	// unnamed are the ids given to calls that had none, until their outputs come.
+	unnamed []string
+	// mended are the lines whose refused item was dealt with.
+	mended []int64
+}
+
+func newItems(job *mend.Job, faults transcript.Faults) items {
+	m := items{job: job, renamed: map[string]string{}}
+	for _, fault := range faults.Of(format.BadCallID) {
+		if fault.Ref != "" {
+			m.renamed[fault.Ref] = transcript.NewCallID(fault.Ref, "")
+			m.watch.Add(fault.Ref)
+		}
+	}
+	return m
+}
+
+func isCall(kind string) bool { return strings.HasSuffix(kind, "_call") }
+
+func (m *items) mend(l *edit.Line, faults transcript.Faults) {
+	switch l.Get("type").Str {
+	case "response_item":
+		if !m.mendItem(l, "payload", faults) {
+			l.Drop()
+		}
+	case "compacted":
+		const kept = "payload.replacement_history"
+		var refused []string
+		for i := range transcript.Elements(l, kept) {
+			if path := kept + "." + strconv.Itoa(i); !m.mendItem(l, path, faults) {
+				refused = append(refused, path)
+			}
+		}
+		for _, path := range slices.Backward(refused) {
+			l.Delete(path)
+		}
+	case "event_msg":
+		for _, path := range []string{"payload.call_id", "payload.item.id"} {
+			if id, changes := m.renamed[l.Get(path).Str]; changes {
+				l.Set(path, id)
+			}
+		}
+	}
+}
+
+// mendItem reports whether the item at a path stays.
+func (m *items) mendItem(l *edit.Line, path string, faults transcript.Faults) (stays bool) {
+	item := l.Get(path)
+	kind, name := item.Get("type").Str, item.Get("name").Str
+	set := func(field string, value any, what string) {
+		l.Set(path+"."+field, value)
+		m.job.Did(mend.Change{What: what})
+	}
+	if faults.Has(format.BadToolName) && (kind == "function_call" || kind == "custom_tool_call") && !ingest.PlainName([]byte(name)) {
+		set("name", cmp.Or(transcript.Plain(name, maxToolName), "unknown"), "replace the characters of a tool's name that the API refuses")
+	}
+	if id := m.newID(l, path, item, faults); id != "" {
+		set("call_id", id, "give a call or its output an id that the API accepts")
+	}
+	if faults.Has(format.ReasoningContent) && kind == "reasoning" && item.Get("content.0").Exists() {
+		set("content", nil, "clear the open content of a reasoning item, and keep its summary")
+	}
+	if faults.Has(format.EmptyImage) {
+		m.replaceImages(l, path, func(part gjson.Result) bool { return format.IsEmptyImage([]byte(part.Raw)) })
+	}
+	for _, fault := range faults.Of(format.RefusedItem) {
+		if m.withdraw(l, path, item, fault) {
+			return false
+		}
+	}
+	return true
+}
+
+// newID returns the id that an item's call is to have, or "" if it keeps its own.
+func (m *items) newID(l *edit.Line, path string, item gjson.Result, faults transcript.Faults) (id string) {
+	if old := item.Get("call_id").Str; old != "" || !faults.Names("", format.BadCallID) {
+		return m.renamed[old]
+	}
+	switch item.Get("type").Str {
+	case "function_call", "custom_tool_call":
+		id = transcript.NewCallID("call", strconv.FormatInt(l.Number, 10)+path+l.Get("timestamp").Str)
+		m.unnamed = append(m.unnamed, id)
+	case "function_call_output", "custom_tool_call_output":
+		if len(m.unnamed) == 0 { // Codex leaves out an output that has no call
+			return transcript.NewCallID("call", item.Raw)
+		}
+		id, m.unnamed = m.unnamed[0], m.unnamed[1:]
+	}
+	return id
+}
+
+// withdraw deals with an item that the server refuses, and reports whether it goes.
+func (m *items) withdraw(l *edit.Line, path string, item gjson.Result, fault result.Occurrence) (goes bool) {
+	named := slices.Contains(m.job.Items, l.Number)
+	switch kind := item.Get("type").Str; {
+	case !named && item.Get("id").Str != fault.Ref:
+		return false
+	case kind == "reasoning":
+		goes = true
+		m.job.Did(mend.Change{What: "drop an encrypted reasoning item that the API cannot verify"})
+	case kind == "compaction" || kind == "compaction_summary":
+		if goes = m.job.MayLose(fault, "the encrypted summary of the earlier history"); goes {
+			m.job.Did(mend.Change{What: "drop the encrypted summary of the earlier history, which the API cannot verify", Loses: true})
+		}
+	case !named || path != "payload":
+		return false
+	case !m.replaceImages(l, path, func(part gjson.Result) bool { return part.Get("type").Str == "input_image" }):
+		return false
+	}
+	m.mended = append(m.mended, l.Number)
+	return goes
+}
+
+func (m *items) replaceImages(l *edit.Line, path string, unwanted func(part gjson.Result) bool) (replaced bool) {
+	for _, list := range []string{path + ".content", path + ".output"} {
+		for i, part := range transcript.Elements(l, list) {
+			if unwanted(part) {
+				l.Set(list+"."+strconv.Itoa(i), transcript.Object("type", "input_text", "text", transcript.ImageNote))
+				m.job.Did(mend.Change{What: "replace an image that the API cannot read by a note"})
+				replaced = true
+			}
+		}
+	}
+	return replaced
+}

@@ -1,0 +1,133 @@
+// Package opencode mends rows of opencode's database. It reads and writes the tables of conversations only.
+package opencode
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	format "github.com/inquest/inquest/ingest/opencode"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{
+	Source: format.Name,
+	Judge: transcript.Judge(
+		[]string{format.EmptyText, format.DuplicateCallID, format.RefusedItem, format.BadPart, format.BadMessage},
+		map[string]string{format.DamagedDatabase: "SQLite cannot read it; restore a backup, or try sqlite3's .recover on a copy"},
+	),
+	Mend: mendRows,
+	// A running opencode has the database open, which is a surer sign than its name.
+	Guard:      func(string) mend.Guard { return mend.Guard{} },
+	TakesItems: true,
+	Database:   database{},
+}
+
+// A round mends one database once.
+type round struct {
+	job  *mend.Job
+	db   *sql.DB
+	rows []mend.Row
+	// changed has the keys of rows, so that none changes twice in a round, and given the new call ids of each session.
+	changed, given map[string]bool
+}
+
+func mendRows(job *mend.Job) error {
+	snapshot, err := job.Snapshot(database{})
+	if err != nil {
+		return err
+	}
+	db, err := format.Open(snapshot)
+	if err != nil {
+		return err
+	}
+	r := round{job: job, db: db, changed: map[string]bool{}, given: map[string]bool{}}
+	for _, fault := range transcript.Faults(job.Faults).WithItems(job) {
+		if err = r.mend(fault); err != nil {
+			break
+		}
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	return job.EditRows(database{}, r.rows)
+}
+
+func (r *round) mend(fault result.Occurrence) error {
+	table := "part"
+	if fault.Signature == format.BadMessage {
+		table = "message"
+	}
+	found, err := load(r.db, table, "rowid", fault.Line)
+	if err != nil {
+		return err
+	}
+	named := fault.Ref == "" && fault.Signature == format.RefusedItem
+	if named && (len(found) == 0 || gjson.GetBytes(found[0].get("data"), "type").Str != "reasoning") {
+		return fmt.Errorf("--item names row %d of the table part, which holds no reasoning", fault.Line)
+	}
+	if len(found) == 0 || !named && string(found[0].get("id")) != fault.Ref {
+		return errors.New("the database changed while it was being read; run again")
+	}
+	switch old := found[0]; fault.Signature {
+	case format.EmptyText:
+		return r.change(old, nil, mend.Change{What: "delete a blank text part"})
+	case format.BadPart:
+		return r.change(old, nil, mend.Change{What: "delete a part whose data is cut short or unreadable"})
+	case format.RefusedItem:
+		return r.change(old, nil, mend.Change{What: "delete reasoning whose signature the API refuses"})
+	case format.DuplicateCallID:
+		return r.rename(old)
+	default:
+		return r.deleteMessage(fault, old)
+	}
+}
+
+// rename goes by the call's time, which is the same in a fork's copy.
+func (r *round) rename(old *row) error {
+	data, session := gjson.ParseBytes(old.get("data")), string(old.get("session_id"))
+	id := transcript.NewCallID(data.Get("callID").Str, data.Get("state.time").Raw)
+	for r.given[session+id] {
+		id = transcript.NewCallID(data.Get("callID").Str, id)
+	}
+	r.given[session+id] = true
+	return r.change(old, old.with("data", transcript.With(data, "callID", id)), mend.Change{What: "give a call an id of its own"})
+}
+
+// deleteMessage takes the parts too, since nothing says any more whose they are.
+func (r *round) deleteMessage(fault result.Occurrence, old *row) error {
+	parts, err := load(r.db, "part", "message_id", string(old.get("id")))
+	if err != nil || len(parts) > 0 && !r.job.MayLose(fault, "the parts of the unreadable message") {
+		return err
+	}
+	for _, part := range parts {
+		if err := r.change(part, nil, mend.Change{What: "delete a part of an unreadable message", Loses: true}); err != nil {
+			return err
+		}
+	}
+	return r.change(old, nil, mend.Change{What: "delete a message whose data is cut short or unreadable"})
+}
+
+// change stages a row's new state, where nil deletes it.
+func (r *round) change(before, after *row, change mend.Change) error {
+	key := before.table + "/" + string(before.get("id"))
+	if r.changed[key] {
+		return nil
+	}
+	r.changed[key] = true
+	was, err := before.encode()
+	if err != nil {
+		return err
+	}
+	becomes, err := after.encode()
+	r.rows = append(r.rows, mend.Row{Key: key, Before: was, After: becomes})
+	r.job.Show(r.job.Path, edit.Delta{Line: before.RowID, Before: before.get("data"), After: after.get("data")})
+	r.job.Did(change)
+	return err
+}

@@ -1,0 +1,65 @@
+package pi
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/tidwall/gjson"
+
+	format "github.com/inquest/inquest/ingest/pi"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// rebuildHeader takes what is left of the old header, then the file's name, and then its first entry, which is at line first.
+func rebuildHeader(job *mend.Job, first int64) ([]byte, error) {
+	var remains, entry gjson.Result
+	err := job.ReadLines(job.Path, func(l *edit.Line) error {
+		if l.Get("type").Str == "session" {
+			remains = gjson.Parse(string(l.Text))
+		}
+		if l.Number < first {
+			return nil
+		}
+		entry = gjson.Parse(string(l.Text))
+		return mend.ErrStop
+	})
+	fields := []any{"type", "session"}
+	if version := remains.Get("version").Int(); version > 0 {
+		fields = append(fields, "version", version)
+	} else if entry.Get("parentId").Exists() || transcript.FirstText(job.Current(job.Path), "parentId") != "" {
+		fields = append(fields, "version", format.LatestVersion)
+	}
+	fields = append(fields,
+		"id", cmp.Or(format.SessionInName(job.Path), remains.Get("id").Str, transcript.UUID(entry.Raw)),
+		"timestamp", cmp.Or(remains.Get("timestamp").Str, entry.Get("timestamp").Str),
+	)
+	// Without a directory pi takes the one that it is started in. The folder's name would only give a guess.
+	if cwd := cmp.Or(remains.Get("cwd").Str, neighboursDirectory(job.Path)); cwd != "" {
+		fields = append(fields, "cwd", cwd)
+	}
+	if parent := remains.Get("parentSession").Str; parent != "" {
+		fields = append(fields, "parentSession", parent)
+	}
+	return transcript.Object(fields...), err
+}
+
+// neighboursDirectory returns the working directory of another session in a folder that pi has named after it, or "".
+func neighboursDirectory(path string) string {
+	folder := filepath.Dir(path)
+	absolute, _ := filepath.Abs(folder)
+	if named, _ := filepath.Match("--*--", filepath.Base(absolute)); !named {
+		return ""
+	}
+	entries, _ := os.ReadDir(folder) // the header is valid without a directory
+	for _, entry := range entries {
+		if format.SessionInName(entry.Name()) != "" {
+			if cwd := transcript.FirstText(filepath.Join(folder, entry.Name()), "cwd"); cwd != "" {
+				return cwd
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,166 @@
+// Package pi mends pi's session files.
+package pi
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	format "github.com/inquest/inquest/ingest/pi"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// Mender registers the format.
+var Mender = &mend.Mender{
+	Source: format.Name,
+	Judge: transcript.Judge(slices.Concat(transcript.Damage, pairing, []string{
+		format.NoHeader, format.NoFinalNewline, format.MissingParent, format.ParentCycle, format.RefusedItem,
+	}), nil),
+	Mend: mendFile,
+	Guard: func(path string) mend.Guard {
+		return mend.Guard{Program: mend.Program{Names: []string{"pi", "pi-coding-agent"}, Folder: transcript.FirstText(path, "cwd")}}
+	},
+	TakesItems: true,
+}
+
+var pairing = []string{
+	format.NoCall, format.EarlyResult, format.SecondResult, format.LateResult, format.ResultOfFailed, format.CutAtResult,
+}
+
+// A round mends one file once.
+type round struct {
+	job    *mend.Job
+	byLine map[int64]transcript.Faults
+	plan   *plan
+	chain  transcript.Chain
+	trail  transcript.Trail
+	// header is written before the first line, if it is not nil.
+	header []byte
+	// whole has the ids of the entries so far, in a round that drops fragments.
+	whole map[string]bool
+	// last is the id of the last entry written.
+	last string
+	// items are the lines whose thinking lost its signature.
+	items []int64
+}
+
+func mendFile(job *mend.Job) (err error) {
+	faults := transcript.Round(job, format.NoHeader, format.NoFinalNewline)
+	if len(faults) == 0 {
+		return nil
+	}
+	r := round{
+		job: job, byLine: faults.ByLine(),
+		chain: transcript.Chain{Parent: "parentId", Mentions: []string{"firstKeptEntryId", "targetId", "fromId"}},
+	}
+	if faults.Has(transcript.Damage...) {
+		r.whole = map[string]bool{}
+	}
+	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
+		if r.header, err = rebuildHeader(job, lost[0].Line); err != nil {
+			return err
+		}
+	}
+	if r.plan, err = survey(job, faults, &r.chain); err != nil {
+		return err
+	}
+	if err := job.EditLines(job.Path, r.visit); err != nil {
+		return err
+	}
+	return transcript.CheckItems(job, r.items, "signed thinking")
+}
+
+func (r *round) visit(l *edit.Line) error {
+	faults := r.byLine[l.Number]
+	if l.Number == 1 && r.header != nil {
+		l.InsertBefore(r.header)
+		r.job.Did(mend.Change{What: "rebuild the header, without which pi would overwrite the file"})
+	}
+	if faults.Has(transcript.Damage...) {
+		r.salvage(l)
+	}
+	if faults.Has(format.NoFinalNewline) {
+		l.Finish()
+		r.job.Did(mend.Change{What: "end the last line with a newline"})
+	}
+	if !transcript.IsRecord(l) || l.Get("type").Str == "session" {
+		return nil
+	}
+	id := l.Get("id").Str
+	if r.whole != nil {
+		r.whole[id] = true
+		r.chain.Keep(id)
+	}
+	r.chain.Relink(l)
+	if before := r.trail.Pass(id); faults.Has(format.MissingParent, format.ParentCycle) {
+		r.chain.Bridge(r.job, l, before)
+	}
+	if faults.Has(format.RefusedItem) && unsign(l) {
+		r.items = append(r.items, l.Number)
+		r.job.Did(mend.Change{What: "remove the signature that the API refuses from a message's thinking"})
+	}
+	r.follow(l, id)
+	return nil
+}
+
+// salvage gives the children of a torn entry its parent, which its start still shows.
+func (r *round) salvage(l *edit.Line) {
+	earlier, torn := transcript.Salvage(r.job, l, format.Openings, "timestamp")
+	for _, record := range earlier {
+		l.InsertBefore(record)
+	}
+	fragment := gjson.ParseBytes(torn)
+	if id, parent := fragment.Get("id").Str, fragment.Get("parentId").Str; parent != "" && !r.whole[id] {
+		r.chain.Remove(id, parent)
+	}
+}
+
+// follow does to an entry what the plan says.
+func (r *round) follow(l *edit.Line, id string) {
+	if r.plan.revived[l.Number] {
+		l.Set("message.stopReason", "toolUse")
+	}
+	if kept, found := r.plan.firstKept[l.Number]; found && kept.id != "" {
+		l.Set("firstKeptEntryId", kept.id)
+	} else if found {
+		l.Set("firstKeptEntryIndex", r.plan.indexOf(kept))
+	}
+	if r.plan.dropped[l.Number] {
+		l.Drop()
+	} else {
+		r.last = r.chain.Below(id)
+	}
+	for _, moved := range r.plan.added[l.Number] {
+		l.InsertAfter(moved)
+	}
+	// pi resumes from the last line, which must not become one of an abandoned branch.
+	if l.Number != r.plan.leaf || !l.Dropped() {
+		return
+	}
+	if leaf := r.chain.ParentFor(id); leaf != r.last {
+		l.InsertAfter(transcript.Object(
+			"type", "custom", "id", transcript.Digest(id, leaf)[:8], "parentId", transcript.OrNull(leaf),
+			"timestamp", l.Get("timestamp").Str, "customType", "inquest-repair",
+		))
+		r.job.Did(mend.Change{What: "add an entry that is never sent, to keep the session on its branch"})
+	}
+}
+
+// unsign leaves thinking as text. Redacted thinking is nothing but its signature, and goes.
+func unsign(l *edit.Line) (changed bool) {
+	for i, block := range slices.Backward(transcript.Elements(l, "message.content")) {
+		path := "message.content." + strconv.Itoa(i)
+		if !block.Get("thinkingSignature").Exists() {
+			continue
+		}
+		if !block.Get("redacted").Bool() {
+			path += ".thinkingSignature"
+		}
+		l.Delete(path)
+		changed = true
+	}
+	return changed
+}

@@ -1,0 +1,193 @@
+package pi
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	format "github.com/inquest/inquest/ingest/pi"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
+)
+
+// A plan says what becomes of the entries whose results are at fault. Its keys are lines.
+type plan struct {
+	dropped map[int64]bool
+	// added are the results that move to after a line.
+	added map[int64][][]byte
+	// revived are the failed messages that are to be sent after all.
+	revived map[int64]bool
+	// firstKept is the entry from which a compaction is to keep.
+	firstKept map[int64]*entry
+	leaf      int64
+}
+
+// An entry is what the plan needs of a line. In version 1 it has no id, and its index stands for one.
+type entry struct {
+	id, parent string
+	line       int64
+	index      int
+	calls      bool
+	// text is kept for a result that moves.
+	text []byte
+	// keptID or keptIndex is the first entry that a compaction keeps.
+	keptID    string
+	keptIndex int64
+}
+
+type surveyor struct {
+	plan
+	job     *mend.Job
+	chain   *transcript.Chain
+	byLine  map[int64]transcript.Faults
+	entries []*entry
+	byID    map[string]*entry
+	at      map[int64]*entry
+	// callers are the entries that make each watched call, in order.
+	callers map[string][]*entry
+	watch   transcript.Watch
+}
+
+func survey(job *mend.Job, faults transcript.Faults, chain *transcript.Chain) (*plan, error) {
+	s := surveyor{
+		plan: plan{dropped: map[int64]bool{}, added: map[int64][][]byte{}, revived: map[int64]bool{}, firstKept: map[int64]*entry{}},
+		job:  job, chain: chain, byLine: faults.ByLine(),
+		byID: map[string]*entry{}, at: map[int64]*entry{}, callers: map[string][]*entry{},
+	}
+	if faults = faults.Of(pairing...); len(faults) == 0 {
+		return &s.plan, nil
+	}
+	for _, fault := range faults.Of(format.EarlyResult, format.LateResult, format.ResultOfFailed) {
+		s.watch.Add(fault.Ref)
+	}
+	if err := job.ReadLines(job.Path, s.visit); err != nil {
+		return nil, err
+	}
+	for _, e := range s.entries {
+		if e.keptIndex > 0 && e.keptIndex <= int64(len(s.entries)) {
+			s.firstKept[e.line] = s.entries[e.keptIndex-1] // its index changes if earlier entries go
+		}
+	}
+	for _, fault := range faults {
+		if e := s.at[fault.Line]; e != nil {
+			s.mend(fault, e)
+		}
+	}
+	return &s.plan, nil
+}
+
+func (s *surveyor) visit(l *edit.Line) error {
+	kind := l.Get("type").Str
+	if !transcript.IsRecord(l) || kind == "session" {
+		return nil
+	}
+	e := &entry{id: l.Get("id").Str, parent: l.Get("parentId").Str, line: l.Number, index: len(s.entries) + 1}
+	s.entries, s.byID[e.id], s.at[e.line], s.leaf = append(s.entries, e), e, e, e.line
+	switch {
+	case kind == "compaction":
+		e.keptID, e.keptIndex = l.Get("firstKeptEntryId").Str, l.Get("firstKeptEntryIndex").Int()
+	case s.byLine[e.line].Has(format.EarlyResult, format.LateResult):
+		e.text = bytes.Clone(l.Text)
+	case l.Get("message.role").Str == "assistant":
+		if e.calls = bytes.Contains(l.Text, []byte(`"toolCall"`)); e.calls && s.watch.Matches(l) {
+			for _, id := range l.Get(`message.content.#(type=="toolCall")#.id`).Array() {
+				s.callers[id.Str] = append(s.callers[id.Str], e)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) mend(fault result.Occurrence, e *entry) {
+	var what string
+	switch caller := s.caller(fault, e); {
+	case fault.Signature == format.NoCall:
+		what = "drop a result that has no call"
+		s.drop(e)
+	case fault.Signature == format.SecondResult:
+		what = "drop the second result of a call"
+		s.drop(e)
+	case caller == nil:
+		s.job.Leave(fault, "the message with its call was not found")
+		return
+	case fault.Signature == format.CutAtResult:
+		what, s.firstKept[e.line] = "have a compaction keep the call whose result it keeps", caller
+	case fault.Signature == format.ResultOfFailed:
+		if s.revived[caller.line] {
+			return
+		}
+		what, s.revived[caller.line] = "mark a failed message whose tools did run as a call of tools, so that it is sent", true
+	default:
+		what = "move a result to right after its call"
+		s.drop(e)
+		if e.id != "" {
+			e.text = transcript.With(gjson.ParseBytes(e.text), "parentId", s.chain.Insert(e.id, caller.id))
+		}
+		s.added[caller.line] = append(s.added[caller.line], e.text)
+	}
+	s.job.Did(mend.Change{What: what})
+}
+
+func (s *surveyor) drop(e *entry) {
+	s.dropped[e.line] = true
+	s.chain.Remove(e.id, e.parent)
+}
+
+// caller returns the message that a fault's result belongs to, or nil. Ids can repeat, so it is the nearest.
+func (s *surveyor) caller(fault result.Occurrence, e *entry) *entry {
+	callers := s.callers[fault.Ref]
+	switch fault.Signature {
+	case format.NoCall, format.SecondResult:
+		return nil
+	case format.EarlyResult:
+		if at := slices.IndexFunc(callers, func(c *entry) bool { return c.line > e.line }); at >= 0 {
+			return callers[at]
+		}
+		return nil
+	case format.CutAtResult:
+		if kept := s.byID[e.keptID]; kept != nil && e.keptID != "" {
+			e = kept
+		} else if kept := s.firstKept[e.line]; kept != nil {
+			e = kept
+		}
+		return s.above(e, func(c *entry) bool { return c.calls })
+	}
+	return s.above(e, func(c *entry) bool { return slices.Contains(callers, c) })
+}
+
+// above returns the nearest ancestor that is wanted, or nil. Where a link is broken, the entry before stands for the parent.
+func (s *surveyor) above(e *entry, wanted func(*entry) bool) *entry {
+	for range s.entries {
+		switch parent := s.byID[e.parent]; {
+		case parent != nil && e.parent != "" && !s.byLine[e.line].Has(format.ParentCycle):
+			e = parent
+		case e.index == 1:
+			return nil
+		default:
+			e = s.entries[e.index-2]
+		}
+		if wanted(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+// indexOf returns the index that an entry of version 1 has after the edits.
+func (p *plan) indexOf(e *entry) int {
+	index := e.index
+	for line := range p.dropped {
+		if line < e.line {
+			index--
+		}
+	}
+	for line, moved := range p.added {
+		if line < e.line {
+			index += len(moved)
+		}
+	}
+	return index
+}

@@ -1,0 +1,136 @@
+// Package transcript holds what the menders of Claude Code, Codex, pi and opencode share.
+package transcript
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/mend"
+)
+
+// The faults of pairing that the rules find in every format. Ref is the call's id.
+const (
+	NoResult     = "no-result"
+	NoCall       = "no-call"
+	EarlyResult  = "early-result"
+	SecondResult = "second-result"
+)
+
+var structureRules = []string{"broken-history", "damaged-log", "orphan-tool-result", "rejected-record", "unanswered-tool-call"}
+
+// Judge accepts the kinds in mends unless they are only notes, and turns down those in left for the reason given.
+func Judge(mends []string, left map[string]string) func(result.Occurrence) mend.Verdict {
+	return func(fault result.Occurrence) mend.Verdict {
+		switch {
+		case !slices.Contains(structureRules, fault.Rule):
+			return mend.Verdict{}
+		case fault.Severity == result.Note:
+			return mend.Verdict{Why: "the harness copes with it by itself"}
+		case slices.Contains(mends, fault.Signature):
+			return mend.Verdict{Mends: true}
+		}
+		return mend.Verdict{Why: left[fault.Signature]}
+	}
+}
+
+// Faults are those of one round.
+type Faults []result.Occurrence
+
+// WithItems returns the faults, and a refused item for each line that the user named.
+func (f Faults) WithItems(job *mend.Job) Faults {
+	all := slices.Clone(f)
+	for _, line := range job.Items {
+		all = append(all, result.Occurrence{
+			Evidence: result.Evidence{Path: job.Path, Line: line}, Rule: "rejected-record", Signature: ingest.RefusedItem,
+		})
+	}
+	return all
+}
+
+// CheckItems fails unless each line that the user named is among those mended. what is the item that it should hold.
+func CheckItems(job *mend.Job, mended []int64, what string) error {
+	for _, line := range job.Items {
+		if !slices.Contains(mended, line) {
+			return fmt.Errorf("--item names line %d, which holds no %s", line, what)
+		}
+	}
+	return nil
+}
+
+// Of returns the faults of these kinds.
+func (f Faults) Of(kinds ...string) (found Faults) {
+	for _, fault := range f {
+		if slices.Contains(kinds, fault.Signature) {
+			found = append(found, fault)
+		}
+	}
+	return found
+}
+
+// Without returns the faults of all other kinds.
+func (f Faults) Without(kinds ...string) Faults {
+	return slices.DeleteFunc(slices.Clone(f), func(fault result.Occurrence) bool { return slices.Contains(kinds, fault.Signature) })
+}
+
+// Has reports whether there is a fault of one of these kinds.
+func (f Faults) Has(kinds ...string) bool {
+	return slices.ContainsFunc(f, func(fault result.Occurrence) bool { return slices.Contains(kinds, fault.Signature) })
+}
+
+// Names reports whether a fault of one of these kinds is about ref.
+func (f Faults) Names(ref string, kinds ...string) bool {
+	return slices.ContainsFunc(f, func(fault result.Occurrence) bool {
+		return fault.Ref == ref && slices.Contains(kinds, fault.Signature)
+	})
+}
+
+// ByLine groups the faults.
+func (f Faults) ByLine() map[int64]Faults {
+	lines := make(map[int64]Faults, len(f))
+	for _, fault := range f {
+		lines[fault.Line] = append(lines[fault.Line], fault)
+	}
+	return lines
+}
+
+// LastLine is the last line that has a fault, or 0.
+func (f Faults) LastLine() (last int64) {
+	for _, fault := range f {
+		last = max(last, fault.Line)
+	}
+	return last
+}
+
+// Digest returns 32 hex digits that depend only on parts, so that a fork's copy of a record is mended as its original is.
+func Digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// UUID is a Digest in the form of a random UUID.
+func UUID(parts ...string) string {
+	d := Digest(parts...)
+	return d[:8] + "-" + d[8:12] + "-4" + d[13:16] + "-8" + d[17:20] + "-" + d[20:]
+}
+
+// Plain returns up to limit characters of name, with an underscore for each that model APIs refuse.
+func Plain(name string, limit int) string {
+	plain := strings.Map(func(r rune) rune {
+		if ingest.PlainName([]byte(string(r))) {
+			return r
+		}
+		return '_'
+	}, name)
+	return plain[:min(len(plain), limit)]
+}
+
+// NewCallID returns an id that every API takes. It begins as the old one did, and differs for each distinction.
+func NewCallID(old, distinction string) string {
+	const kept, added = 40, 20
+	return Plain(old, kept) + "_" + Digest(old, distinction)[:added]
+}

@@ -1,0 +1,89 @@
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/repair/edit"
+)
+
+// ImageNote stands where an image was.
+const ImageNote = "[An image stood here. inquest repair removed it, because the API could not read it.]"
+
+// A Watch spares the parsing of lines that cannot mention any of a few ids. The zero value matches nothing.
+type Watch struct {
+	ids [][]byte
+	all bool
+}
+
+// Add watches an id.
+func (w *Watch) Add(id string) {
+	const fewerThanParsing = 8
+	if w.all || slices.ContainsFunc(w.ids, func(known []byte) bool { return string(known) == id }) {
+		return
+	}
+	// JSON has several spellings for other characters.
+	w.all = !ingest.PlainName([]byte(id)) || len(w.ids) == fewerThanParsing
+	w.ids = append(w.ids, []byte(id))
+}
+
+// Matches reports whether a line may mention a watched id.
+func (w *Watch) Matches(l *edit.Line) bool {
+	return w.all || slices.ContainsFunc(w.ids, func(id []byte) bool { return bytes.Contains(l.Text, id) })
+}
+
+// Elements returns the elements of the list at a path, or nil if something else is there.
+func Elements(l *edit.Line, path string) []gjson.Result {
+	if list := l.Get(path); list.IsArray() {
+		return list.Array()
+	}
+	return nil
+}
+
+// List joins elements, each spelt as it was.
+func List(elements []gjson.Result) json.RawMessage {
+	raws := make([]string, len(elements))
+	for i, element := range elements {
+		raws[i] = element.Raw
+	}
+	return json.RawMessage("[" + strings.Join(raws, ",") + "]")
+}
+
+// Object writes pairs of a path and a value in their order. A value is a string, a number, a bool, nil or raw JSON.
+func Object(pairs ...any) json.RawMessage { return With(gjson.Parse("{}"), pairs...) }
+
+// With returns an object with pairs of a path and a value put into it.
+func With(object gjson.Result, pairs ...any) json.RawMessage {
+	text := []byte(object.Raw)
+	for pair := range slices.Chunk(pairs, 2) {
+		if edited, err := edit.Set(text, pair[0].(string), pair[1]); err == nil { // if not, the fault stays and is reported
+			text = edited
+		}
+	}
+	return text
+}
+
+// FirstText returns the first string at a path in the first lines of a file, or "". The file may be any kind of wreck.
+func FirstText(file, path string) (text string) {
+	const within = 1 << 20
+	source, _, err := ingest.OpenRegular(file)
+	if err != nil {
+		return ""
+	}
+	defer source.Close()
+	editor := edit.Editor{Visit: func(l *edit.Line) error {
+		if text = l.Get(path).Str; text != "" {
+			return errors.New("found")
+		}
+		return nil
+	}}
+	_ = editor.Copy(io.Discard, io.LimitReader(source, within)) // any end of the search will do
+	return text
+}
