@@ -19,7 +19,7 @@ func (o *Options) Reread(ctx context.Context, at Location, visit func(number int
 	known := slices.IndexFunc(o.Formats, func(format *Format) bool { return format.Name == at.Source })
 	// A store names the files of other machines, and whatever has that name here is something else.
 	if known < 0 || !slices.ContainsFunc(o.Roots, at.liesUnder) {
-		return errors.New("it is not among the paths that were given")
+		return errors.New("only the paths that are given are read, so add its folder to them")
 	}
 	format := o.Formats[known]
 	if format.Unquotable != "" {

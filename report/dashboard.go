@@ -118,13 +118,25 @@ func scopeText(r *result.Report, zone *time.Location) string {
 	return text
 }
 
+// someHosts keeps a list short by counting its end.
+func someHosts(hosts []string) []string {
+	const named = 5
+	if len(hosts) <= named+1 {
+		return hosts
+	}
+	return append(slices.Clone(hosts[:named]), human.Count(len(hosts)-named, "more host"))
+}
+
 func gaps(c result.Coverage) (texts []string) {
-	if hosts := c.SilentHosts; len(hosts) > 0 {
-		const named = 8
-		if len(hosts) > named {
-			hosts = append(slices.Clone(hosts[:named]), human.Count(len(hosts)-named, "more host"))
-		}
-		texts = append(texts, "No logs were found for "+human.List(hosts)+".")
+	if len(c.SilentHosts) > 0 {
+		texts = append(texts, "No logs were found for "+human.List(someHosts(c.SilentHosts))+".")
+	}
+	var stale []string
+	for _, h := range c.StaleHosts() {
+		stale = append(stale, h.Host)
+	}
+	if len(stale) > 0 {
+		texts = append(texts, "Nothing has been collected lately from "+human.List(someHosts(stale))+".")
 	}
 	if c.Unreadable > 0 {
 		texts = append(texts, human.Count(c.Unreadable, "file")+" could not be read.")
@@ -180,8 +192,10 @@ func costTile(s result.Spend) tile {
 
 func placementBars(placements []result.Placement) (bars []placementBar) {
 	for _, p := range placements {
-		all := float64(max(p.Runs, 1))
-		bar := placementBar{Placement: p, WinRate: human.Amount(float64(p.Winners)/all, result.Share)}
+		all, bar := float64(max(p.Runs, 1)), placementBar{Placement: p, WinRate: "–"}
+		if ended := p.Runs - p.Open; ended > 0 {
+			bar.WinRate = human.Amount(float64(p.Winners)/float64(ended), result.Share) + " of " + human.Number(ended)
+		}
 		var x float64
 		for i, runs := range []int64{p.Winners, p.NoWinners, p.Threw, p.Open} {
 			part := share{Class: []string{"won", "no-winner", "threw", "open"}[i], X: x, Width: 100 * float64(runs) / all}

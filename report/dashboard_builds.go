@@ -11,14 +11,13 @@ import (
 	"github.com/inquest/inquest/internal/result"
 )
 
-const maxRateFigures = 11
+const openFigures = 6
 
 // A buildTrend is the latest builds of a history, oldest first.
 type buildTrend struct {
-	Builds  []buildMark
-	Figures []figure
-	// Omitted counts the rates that are not drawn.
-	Omitted int
+	Builds []buildMark
+	// Further figures start folded.
+	Figures, Further []figure
 }
 
 type buildMark struct {
@@ -45,32 +44,33 @@ func newBuildTrend(history []result.Build, zone *time.Location) (*buildTrend, er
 			findings.series[i].values = append(findings.series[i].values, float64(build.Findings[severity]))
 		}
 	}
-	plots := append([]plot{findings}, ratePlots(history, findings.labels)...)
-	trend.Omitted = max(len(plots)-1-maxRateFigures, 0)
-	for _, p := range plots[:len(plots)-trend.Omitted] {
+	for _, p := range append([]plot{findings}, ratePlots(history, findings.labels)...) {
 		f, err := p.figure()
 		if err != nil {
 			return nil, err
 		}
 		trend.Figures = append(trend.Figures, f)
 	}
+	open := min(len(trend.Figures), openFigures)
+	trend.Figures, trend.Further = trend.Figures[:open], trend.Figures[open:]
 	return trend, nil
 }
 
-// ratePlots has each rate that some build measured, those of the latest build first. A build without it leaves a gap.
+// ratePlots has each rate that some build measured, those of the busiest source first. A build without it leaves a gap.
 func ratePlots(history []result.Build, labels []string) (plots []plot) {
-	index := map[[2]string]int{}
+	index, sources, samples := map[string]int{}, map[string]string{}, map[string]int64{}
 	for at, build := range slices.Backward(history) {
 		for _, reading := range build.Rates {
 			if reading.Value == nil {
 				continue
 			}
-			key := [2]string{reading.Name, reading.Source}
+			key := reading.Title()
+			sources[key], samples[reading.Source] = reading.Source, samples[reading.Source]+reading.Samples
 			if _, known := index[key]; !known {
 				index[key] = len(plots)
 				unknown := slices.Repeat([]float64{math.NaN()}, len(history))
 				plots = append(plots, plot{
-					title: reading.Source + ": " + reading.Label, per: "build", labels: labels, lines: true,
+					title: key, per: "build", labels: labels, lines: true,
 					series: []dataset{{Name: "latest: " + human.Estimate(reading.Estimate, reading.Rate), Class: "known", values: unknown}},
 					format: func(value float64) string { return human.Amount(value, reading.Unit) },
 				})
@@ -78,5 +78,6 @@ func ratePlots(history []result.Build, labels []string) (plots []plot) {
 			plots[index[key]].series[0].values[at] = *reading.Value
 		}
 	}
+	slices.SortStableFunc(plots, func(a, b plot) int { return cmp.Compare(samples[sources[b.title]], samples[sources[a.title]]) })
 	return plots
 }

@@ -13,7 +13,6 @@ import (
 
 const (
 	heatHosts   = 20
-	heatSilent  = 5
 	heatShading = 4
 )
 
@@ -67,10 +66,7 @@ func newHeatMap(r *result.Report) *heatMap {
 	if len(r.Findings) == 0 {
 		return nil
 	}
-	m := &heatMap{Silent: slices.Clone(r.Coverage.SilentHosts)}
-	if len(m.Silent) > heatSilent {
-		m.Silent = append(m.Silent[:heatSilent-1], human.Count(len(m.Silent)-heatSilent+1, "more host"))
-	}
+	m := &heatMap{Silent: someHosts(r.Coverage.SilentHosts)}
 	for _, f := range r.Findings {
 		if !slices.Contains(m.Rules, f.Rule) {
 			m.Rules = append(m.Rules, f.Rule)

@@ -63,6 +63,8 @@ type section struct {
 	Tone        result.Severity
 	Label, Text string
 	Blocks      []block
+	// Folded says that it comes after a screenful, and starts closed where several share a card.
+	Folded bool
 }
 
 // A block is a table if it has columns. Else Kind is text, item, detail, place or code.
@@ -76,6 +78,14 @@ type block struct {
 func outlined(layout func(Page)) []*section {
 	var o outline
 	layout(&o)
+	const screenful = 10
+	lines := 0
+	for i, s := range o.Sections {
+		for _, b := range s.Blocks {
+			lines += 1 + len(b.Rows)
+		}
+		s.Folded = i > 0 && lines > screenful
+	}
 	return o.Sections
 }
 

@@ -41,7 +41,7 @@ function strip(finding) {
       element("rect", { class: "open", y: height, width, height: 0.5 }),
       ...bars(activity.steps, "open"), ...bars(activity.failures, "threw"),
       finding.time && element("path", { class: "mark", d: `M${x} ${height + 2}l4 7h-8z` })),
-    element("p", { class: "muted" }, `${caption}. ▲ this finding`));
+    element("p", { class: "muted" }, `${caption}; ▲\u00a0marks this finding`));
 }
 
 // related lists the findings of the same incident or session that lie around this one in time.
