@@ -2,6 +2,7 @@ package excerpt
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 )
 
@@ -32,6 +33,9 @@ func (l *Lines) Quote(line []byte, focus string, limit int) string {
 	}
 	// The whole is redacted before any cut, which could part a secret from the name that gives it away.
 	text := OfLength(string(line[:min(len(line), 2*searched+1)]), searched)
+	if spelled := Printable(unescape(text)); Redact(spelled) != spelled {
+		text = Redact(spelled) // an escape hid a secret, so the line gives up its exact spelling
+	}
 	if quote := strings.IndexAny(focus, `"\…`); quote >= 0 {
 		focus = focus[:quote] // JSON spells the rest differently
 	}
@@ -42,4 +46,17 @@ func (l *Lines) Quote(line []byte, focus string, limit int) string {
 	}
 	head := Cut(text, limit/4)
 	return head + Cut(strings.ToValidUTF8(text[max(at-leadIn, limit/4):], ""), limit-len(head))
+}
+
+var jsonEscape = lazily(`\\+(?:u00[0-7][0-9a-fA-F]|[nrt/])`)
+
+// unescape resolves JSON's escapes of ASCII, other than those of quotes, however deeply the string is nested.
+func unescape(text string) string {
+	return jsonEscape().ReplaceAllStringFunc(text, func(escape string) string {
+		escape = strings.TrimLeft(escape, `\`)
+		if char, _, _, err := strconv.UnquoteChar(`\`+escape, '"'); err == nil {
+			return string(char)
+		}
+		return escape
+	})
 }

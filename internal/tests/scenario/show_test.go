@@ -244,6 +244,9 @@ func TestShowKeepsSecretsAndTextInert(t *testing.T) {
 	leaky := synth.Call{Input: "curl -H 'Authorization: Bearer " + secret + "' x", Failed: true,
 		Output: "Bearer " + secret + " denied \x1b[2J\x00<img onerror=x> ```\n::error::x " + `{"scopedToken":"` + secret + `"} ` + s.Text(100_000)}
 	s.turns(synth.Pi, s.repeating(12, leaky))
+	for _, lead := range []string{"Bearer \x1b[1m", "password:\n\t"} {
+		s.turns(synth.Pi, s.repeating(12, synth.Call{Input: "make", Failed: true, Output: lead + secret}))
+	}
 	key := "FAIL: bad\n-----BEGIN PRIVATE KEY-----\n" + secret + "\n" + secret + "\n-----END PRIVATE KEY-----\n"
 	_, err := synth.WriteLoops(s.dir, s.Loop(key, key))
 	testkit.Must(t, err)
