@@ -31,6 +31,9 @@ func checkPage(page Page, r *result.Report, style Style) {
 	} else {
 		page.Heading("", "Findings", cmp.Or(human.List(severityCounts(r.Findings)), "none")+"; there is no baseline")
 	}
+	if r.BlockedEarlier > 0 {
+		page.Text("Still blocked, outside the chosen period: " + human.Count(r.BlockedEarlier, "session") + ".")
+	}
 	if style.All {
 		findingSections(page, r, style)
 	}

@@ -36,8 +36,8 @@ type Config struct {
 func Defaults() *Config { return &Config{Policy: compare.DefaultPolicy()} }
 
 // ExpectedHosts names the hosts that must have logs, less those that a filter leaves out.
-func (c *Config) ExpectedHosts() []string {
-	return slices.DeleteFunc(slices.Clone(c.expected), func(host string) bool { return !c.Reads(host) })
+func (c *Config) ExpectedHosts(filter []string) []string {
+	return slices.DeleteFunc(slices.Clone(c.expected), func(host string) bool { return !compare.Policy{Hosts: filter}.Reads(host) })
 }
 
 // LoadConfig reads a config file, and sets the thresholds that it gives in rules. Its errors name the file and line.
@@ -169,12 +169,15 @@ func (c *Config) readAcceptance(node *yaml.Node, rules queries.Rules) error {
 			return nil
 		}),
 		"kind": scalar(func(text string) error {
-			a.Kind = text
-			id, _, hasSource := strings.Cut(text, ":")
-			if _, err := rules.Find(id); err != nil || hasSource {
+			id, rest, hasSource := strings.Cut(text, ":")
+			rule, err := rules.Find(id)
+			if err != nil {
 				return err
 			}
-			return fmt.Errorf("%q is a rule; a kind also has a source, as in %s:dsh", text, id)
+			if a.Kind = rule.ID + ":" + rest; !hasSource {
+				return fmt.Errorf("%q is a rule; a kind also has a source, as in %s:dsh", text, id)
+			}
+			return nil
 		}),
 		"rule": scalar(func(text string) error {
 			rule, err := rules.Find(text)

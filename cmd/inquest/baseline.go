@@ -12,8 +12,9 @@ import (
 
 const baselineUsage = "compare with `FILE`, an earlier report in JSON"
 
-// against makes a report, and compares it with the one that --baseline names, if that flag was given.
+// against makes a report that expects the config's hosts, and compares it with the one that --baseline names, if any.
 func (f *analysisFlags) against(call *invocation, options analyze.Options, flags *pflag.FlagSet) (*result.Report, error) {
+	options.NamedHosts = append(options.NamedHosts, f.rules.config.ExpectedHosts(options.Hosts)...)
 	if !flags.Changed("baseline") {
 		return f.analyse(call, options)
 	}

@@ -62,7 +62,6 @@ func (f *analysisFlags) report(call *invocation, paths []string) (*result.Report
 func (f *analysisFlags) analyse(call *invocation, options analyze.Options) (*result.Report, error) {
 	config := f.rules.config
 	config.Hosts, config.Sources, config.Roots = options.Hosts, options.Read.Sources, f.style(nil, options).Roots
-	options.NamedHosts = append(options.NamedHosts, config.ExpectedHosts()...)
 	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })
 	if err == nil {
 		analyze.RedactPaths(found)

@@ -164,7 +164,9 @@ func TestCompareLoops(t *testing.T) {
 	j.loops("bad", append(loops(6, failure, ""), loops(14, failure, failure)...)...)
 	good, bad := testkit.Report(t, j.path("good")), testkit.Report(t, j.path("bad"))
 
+	j.write("inquest.yaml", "hosts: [lab]\n") // which two folders are not expected to hold
 	r := testkit.JSON[*result.Report](j.Shell, "compare", "bad", "good")
+	j.remove("inquest.yaml")
 	passes, success, rescue := rateOf(t, r, "validation_passes"), rateOf(t, r, "success_cost"), rateOf(t, r, "rescue_cost")
 	if passes.Trend != result.Better || passes.Before.Count != 6 || passes.After.Count != 19 || passes.After.Of != 20 {
 		t.Errorf("validation passes: %+v", passes)
