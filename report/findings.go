@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
 )
@@ -104,6 +105,7 @@ func repairCommand(findings []*result.Finding, style Style) []string {
 			continue
 		}
 		for _, path := range pathsToRepair(f) {
+			path = excerpt.AboveSecrets(path, f.Project)
 			if i := slices.IndexFunc(style.Roots, func(root string) bool { return holds(root, path) }); i >= 0 {
 				for narrowest[i] = cmp.Or(narrowest[i], path); !holds(narrowest[i], path); {
 					narrowest[i] = filepath.Dir(narrowest[i])

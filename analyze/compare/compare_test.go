@@ -83,7 +83,9 @@ func TestAllRatesShareOneChanceOfAFalseAlarm(t *testing.T) {
 	usual := world{tokens: 1, storms: 0.04}
 	for _, size := range [][3]int{{400, 20, 2000}, {20, 20, 2000}, {400, 400, 500}} {
 		share := alarms(usual, usual, size[0], size[1], size[2])
-		if t.Logf("%d runs against %d: %.2f%% of %d builds", size[1], size[0], 100*share, size[2]); share > DefaultPolicy().FalseAlarms {
+		allowed := DefaultPolicy().FalseAlarms
+		bound := allowed + 2*math.Sqrt(allowed/float64(size[2])) // the simulation's own error
+		if t.Logf("%d runs against %d: %.2f%% of %d builds", size[1], size[0], 100*share, size[2]); share > bound {
 			t.Error("too many false alarms")
 		}
 	}
