@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,40 +11,16 @@ import (
 )
 
 type rwxCorpus struct {
-	Commits map[string]string
-	Cases   map[string]rwxCase
+	Cases map[string]rwxCase
 }
 
 type rwxCase struct {
-	Head      string
-	GitConfig map[string]string `json:"git_config"`
-	Outcome   string
-	Verdicts  map[string]string
-	Moves     []struct {
+	Outcome  string
+	Verdicts map[string]string
+	Moves    []struct {
 		From, To, RunID string
 		Behind          float64 `json:"commits_behind"`
 	}
-}
-
-// rwxProject is where the corpus's stores were written.
-const rwxProject = "/home/dev/proj"
-
-// checkOut builds the repository of a case, with its store in place.
-func (c rwxCorpus) checkOut(t *testing.T, name string) (dir string) {
-	repository, want := testkit.NewRepository(t), c.Cases[name]
-	repository.Feed(testkit.Read(t, testkit.Shared(t, "corpus", "rwx", "history.fast-import")), "fast-import")
-	repository.Git("reset", "--hard", "main")
-	if commit, isDetached := c.Commits[want.Head]; isDetached {
-		repository.Git("checkout", "--detach", commit)
-	} else {
-		repository.Git("checkout", strings.Fields(want.Head)[1])
-	}
-	for key, value := range want.GitConfig {
-		repository.Git("config", key, value)
-	}
-	store := string(testkit.Read(t, testkit.Shared(t, "corpus", "rwx", name, "sandboxes.json")))
-	testkit.Write(t, filepath.Join(repository.Dir, ".rwx", "sandboxes", "sandboxes.json"), strings.ReplaceAll(store, rwxProject, repository.Dir))
-	return repository.Dir
 }
 
 func TestRwxCorpus(t *testing.T) {
@@ -53,10 +28,10 @@ func TestRwxCorpus(t *testing.T) {
 	for name, want := range corpus.Cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir := corpus.checkOut(t, name)
+			dir, _ := testkit.RwxCase(t, name)
 			asRecorded := func(key any) string {
 				text, _ := key.(string)
-				return strings.ReplaceAll(text, dir, rwxProject)
+				return strings.ReplaceAll(text, dir, testkit.RwxProject)
 			}
 			verdicts := map[string]string{}
 			for _, row := range testkit.Query[struct{ Excerpt, State string }](t, "SELECT excerpt, state FROM raw_events", dir) {
