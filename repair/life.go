@@ -55,19 +55,15 @@ func (w *watch) hold(locks *lock.Set, source string, paths []string) error {
 		path = resolved(path)
 		guard := guardOf(source, path)
 		// A lock file is made only once nothing else stands in the way.
-		_, err := os.Lstat(guard.Lock)
-		if lockExists := err == nil; lockExists {
-			err = takeLock(locks, guard)
-		} else {
-			err = nil
+		if _, missing := os.Lstat(guard.Lock); missing == nil {
+			if err := takeLock(locks, guard); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			err = w.signs(path, guard)
+		if err := w.signs(path, guard); err != nil {
+			return err
 		}
-		if err == nil {
-			err = takeLock(locks, guard)
-		}
-		if err != nil {
+		if err := takeLock(locks, guard); err != nil {
 			return err
 		}
 		if locks.Folder(filepath.Dir(path), briefly) != nil {

@@ -1,8 +1,12 @@
 package repair
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // resolved returns an absolute path with the links among its folders followed. The file itself need not exist.
@@ -27,6 +31,22 @@ func followed(path string) string {
 		}
 	}
 	return resolved(path)
+}
+
+// onDisk finds the file behind a path of the tables, which cannot hold the bytes of a name that is not UTF-8.
+func onDisk(path string) string {
+	if !strings.ContainsRune(path, utf8.RuneError) {
+		return path
+	}
+	folder, name := onDisk(filepath.Dir(path)), filepath.Base(path)
+	entries, _ := os.ReadDir(folder)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return strings.ToValidUTF8(entry.Name(), "\uFFFD") != name })
+	if len(entries) > 1 { // which is meant cannot be told, and a guess could mend one by the faults of another
+		return filepath.Join(folder, name+" (one of several such names)")
+	} else if len(entries) == 1 {
+		name = entries[0].Name()
+	}
+	return filepath.Join(folder, name)
 }
 
 func holds(folder, path string) bool {

@@ -69,7 +69,7 @@ func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err er
 		var path string
 		c := &condition{messages: map[string][]string{}}
 		err := rows.Scan(&path, &c.source, &c.archived, &c.status, &c.note, &c.size, &c.tokens, &c.responses, &c.calls, &c.openChildren)
-		s.files[path] = c
+		s.files[onDisk(path)] = c
 		return err
 	})
 	if err != nil {
@@ -89,6 +89,7 @@ func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err er
 	return s, analysis.Each(ctx, logsQuery, func(rows *sql.Rows) error {
 		var log mend.Log
 		err := rows.Scan(&log.Source, &log.ID, &log.Path, &log.ForkedFrom, &log.Identity, &log.Parent)
+		log.Path = onDisk(log.Path)
 		s.logs = append(s.logs, log)
 		return err
 	})
@@ -98,7 +99,11 @@ func (s *survey) add(findings []result.Finding) {
 	for _, f := range findings {
 		told := map[string]bool{}
 		for _, o := range f.Occurrences {
+			o.Path = onDisk(o.Path)
 			c := s.files[o.Path]
+			if c == nil { // its name has changed since it was read
+				continue
+			}
 			c.found = append(c.found, o)
 			if !told[o.Path] {
 				told[o.Path], c.messages[mend.Kind(o)] = true, append(c.messages[mend.Kind(o)], f.Message)

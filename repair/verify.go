@@ -2,6 +2,7 @@ package repair
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/inquest/inquest/ingest/table"
@@ -90,6 +91,9 @@ func (c *patient) whyLeft(o result.Occurrence) string {
 	fallback := "no proven edit mends it"
 	if isSymptom(o) {
 		fallback = "no fault that repair can mend explains it"
+		if slices.ContainsFunc(c.after.found, func(other result.Occurrence) bool { return other.Blocks && !isSymptom(other) }) {
+			fallback = "it may follow from a fault that stays"
+		}
 	}
 	return cmp.Or(c.Outcome.Left[mend.Kind(o)], judge(o).Why, fallback)
 }

@@ -121,31 +121,38 @@ func (s *scene) mustAgree(when string) {
 func TestEachStepFails(t *testing.T) {
 	for _, crash := range []bool{false, true} {
 		for _, undoing := range []bool{false, true} {
-			for n := 1; ; n++ {
-				s, when := newScene(t), fmt.Sprintf("step %d, crash %v, undo %v", n, crash, undoing)
-				act := s.commit
-				if undoing {
-					testkit.Must(t, s.commit())
-					act = func() error { return s.store.Undo(s.sets()[0]) }
-				}
-				reached := s.failAt(n, crash)
-				err := act()
-				if !reached() {
-					if testkit.Must(t, err); n < 15 {
-						t.Fatalf("only %d steps can fail", n)
-					}
-					break
-				}
-				if err == nil {
-					t.Fatalf("%s: the failure went unreported", when)
-				}
-				if !crash && !undoing && !maps.Equal(s.files(), oldFiles) {
-					t.Fatalf("%s: a failed commit left %v", when, s.files())
-				}
-				s.nextRun(when)
-				s.mustAgree(when)
-			}
+			t.Run(fmt.Sprintf("crash %v, undo %v", crash, undoing), func(t *testing.T) {
+				t.Parallel()
+				failEachStep(t, crash, undoing)
+			})
 		}
+	}
+}
+
+func failEachStep(t *testing.T, crash, undoing bool) {
+	for n := 1; ; n++ {
+		s, when := newScene(t), fmt.Sprint("step ", n)
+		act := s.commit
+		if undoing {
+			testkit.Must(t, s.commit())
+			act = func() error { return s.store.Undo(s.sets()[0]) }
+		}
+		reached := s.failAt(n, crash)
+		err := act()
+		if !reached() {
+			if testkit.Must(t, err); n < 15 {
+				t.Fatalf("only %d steps can fail", n)
+			}
+			break
+		}
+		if err == nil {
+			t.Fatalf("%s: the failure went unreported", when)
+		}
+		if !crash && !undoing && !maps.Equal(s.files(), oldFiles) {
+			t.Fatalf("%s: a failed commit left %v", when, s.files())
+		}
+		s.nextRun(when)
+		s.mustAgree(when)
 	}
 }
 

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -43,7 +44,7 @@ func (s *Store) finishUndo(set *Set) error {
 
 // unlessRowsMoved keeps a database whose transaction was refused from counting as interrupted for ever.
 func (s *Store) unlessRowsMoved(set *Set, cause error) error {
-	if _, refused := cause.(*Refusal); refused { //nolint:errorlint // swap returns it bare
+	if _, refused := errors.AsType[*Refusal](cause); refused {
 		if err := s.mark(set, Committed); err != nil {
 			return err
 		}

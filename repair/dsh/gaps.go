@@ -30,6 +30,9 @@ type replay struct {
 	inTurn, inStep bool
 	advertised     map[string]bool
 	queues         map[string]int64
+	// opened has the ids of the commands, approvals and retries that have begun.
+	opened     map[string]bool
+	compacting bool
 }
 
 // fits takes the next event, and reports whether it makes sense after those before it.
@@ -37,7 +40,7 @@ func (r *replay) fits(text []byte) bool {
 	event := gjson.ParseBytes(text)
 	kind, data := event.Get("type").Str, event.Get("data")
 	turn, step := data.Get("turn").Int(), data.Get("step").Int()
-	fits := !r.citesHole(kind, event)
+	fits := r.pairs(kind, data) && !r.citesHole(kind, event)
 	switch kind {
 	case "turn/start":
 		fits = fits && !r.inTurn && turn == r.turn+1
@@ -68,6 +71,30 @@ func (r *replay) fits(text []byte) bool {
 	return fits
 }
 
+// pairs reports whether an event that ends something follows its beginning, and no turn's boundary splits a compaction.
+func (r *replay) pairs(kind string, data gjson.Result) bool {
+	id := data.Get("commandId").Str + data.Get("retryId").Str + data.Get("id").Str
+	wasCompacting := r.compacting
+	switch kind {
+	case "command/run", "approval/asked", "llm/retry":
+		r.opened[id] = true
+	case "command/done", "approval/decided", "llm/retry-started":
+		return r.opened[id]
+	case "compaction/start":
+		command := data.Get("sourceCommandId").Str
+		r.compacting = true
+		return !wasCompacting && (command == "" || r.opened[command])
+	case "compaction/summary":
+		return r.compacting
+	case "compaction/end":
+		r.compacting = false
+		return wasCompacting
+	case "turn/start", "turn/end":
+		return !r.compacting
+	}
+	return true
+}
+
 func (r *replay) citesHole(kind string, event gjson.Result) bool {
 	if len(r.holes) == 0 {
 		return false
@@ -88,7 +115,7 @@ func (r *replay) citesHole(kind string, event gjson.Result) bool {
 }
 
 func (l *log) mendGaps() error {
-	r := &replay{advertised: map[string]bool{}, queues: map[string]int64{}}
+	r := &replay{advertised: map[string]bool{}, opened: map[string]bool{}, queues: map[string]int64{}}
 	missed := false
 	err := l.events(func(line *edit.Line) error {
 		first, count := seqsOf(line.Text)

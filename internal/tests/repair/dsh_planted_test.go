@@ -196,14 +196,14 @@ func TestFaultsThatMeet(t *testing.T) {
 	}{
 		"a rewind that ends at the open call": {variant{"v0/dangling-call" + anyLog, func(lines []string) []string {
 			return rewound(lines[:atSeq(lines, 82)+1], 60, 79)
-		}}, 7, 0},
+		}}, 6, 0},
 		"a rewind that ends at an empty orphan": {variant{"v0/orphan-assistant" + anyLog, func(lines []string) []string {
 			return rewound(lines[:atSeq(lines, 113)+1], 60, 113)
-		}}, 7, 0},
+		}}, 6, 0},
 		"a fork that inherited the open calls": {variant{"v0/dangling-call" + anyLog, func(lines []string) []string {
 			lines[0] = with(with(lines[0], "parentSession", "session-parent"), "seedLength", 83)
 			return lines
-		}}, 16, 85},
+		}}, 17, 85},
 		"packed rows that overlap in part": {variant{"v0/healthy" + anyLog, func(lines []string) []string {
 			at := slices.IndexFunc(lines, ofType("text-chunks"))
 			texts := gjson.Get(lines[at], "data.texts").Value().([]any)[:3]
@@ -213,7 +213,7 @@ func TestFaultsThatMeet(t *testing.T) {
 		"a torn record with the next one glued on": {variant{"v0/uncompressed" + anyLog, func(lines []string) []string {
 			lines[20] = `{"type":"session/ti` + lines[20]
 			return lines
-		}}, 8, 0},
+		}}, 7, 0},
 	}
 	top := t.TempDir()
 	var roots []string
@@ -235,12 +235,12 @@ func TestAnyLineLost(t *testing.T) {
 	t.Parallel()
 	top, shell := t.TempDir(), testkit.New(t)
 	var roots []string
-	for from, step := range map[string]int{"v0/healthy" + anyLog: 2, "v3/compaction" + anyLog: 3} {
+	for from, step := range map[string]int{"v0/healthy" + anyLog: 5, "v3/compaction" + anyLog: 6} {
 		count := len(dshLines(t, testkit.Glob(t, testkit.Shared(t, "corpus", "dsh", from))[0]))
 		if os.Getenv("INQUEST_THOROUGH") != "" {
 			step = 1
 		}
-		for lost := 1; lost < count-1; lost += step {
+		for lost := max(step-1, 1); lost < count-1; lost += step {
 			root, _ := writeVariant(t, filepath.Join(top, fmt.Sprint(from[:2], "-", lost)), variant{from, func(lines []string) []string {
 				return slices.Delete(lines, lost, lost+1)
 			}})
