@@ -112,9 +112,9 @@ func (l lineage) membersOf(subject candidate, r *result.Report) identitySet {
 const attemptsQuery = `SELECT a.run, a.attempt, coalesce(a.verdict, 'unknown'), coalesce(a.failure, a.why_failed), a.tool_calls, a.tokens,
   round(a.cost_usd, 8), coalesce(a.estimated_usd > 0, false), coalesce(a.unpriced_tokens > 0, false)
 FROM attempts a
-JOIN (SELECT log_id, precedence FROM logs WHERE %s) l ON l.log_id = a.log_id
+JOIN (SELECT log_id, started_at FROM logs WHERE %s) l ON l.log_id = a.log_id
 WHERE a.in_loop
-ORDER BY l.precedence, a.attempt`
+ORDER BY l.started_at, l.log_id, a.attempt`
 
 func (a *Analysis) attemptsOf(ctx context.Context, chosen identitySet) ([]result.Attempt, error) {
 	return collect(ctx, a, fmt.Sprintf(attemptsQuery, chosen.condition()), func(t *result.Attempt) []any {

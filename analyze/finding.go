@@ -125,6 +125,7 @@ func messageValues(f *result.Finding, causes map[string]int64) map[string]any {
 	values := map[string]any{
 		"count": f.Count, "subject": f.Subject, "severity": string(f.Severity), "signature": "", "waste": human.Waste(f.Waste),
 		"excerpt": excerpt.Cut(first.Excerpt, 120), "place": place(first), "split": strings.Join(split, ", "), "others": "",
+		"wasted": f.Waste != nil,
 	}
 	if f.Count > 1 {
 		values["others"] = fmt.Sprintf(" (and %s more)", human.Number(f.Count-1))

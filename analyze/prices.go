@@ -83,13 +83,15 @@ func parsePrices(text []byte) (Prices, error) {
 // priceKey lets "Claude-Opus-4.6" and "claude-opus-4-6" meet.
 func priceKey(model string) string { return strings.ReplaceAll(strings.ToLower(model), ".", "-") }
 
-// decoration is what gateways and clouds put around a model's name: a route, a region, a date or a variant.
-var decoration = regexp.MustCompile(`^.*/|^(?:[a-z]+-)?anthropic-|\[.*\]$|(?:[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest))?(?:-v\d+(?::\d+)?)?$`)
+// decoration is what gateways and clouds put around a model's name: a region, a date or a variant.
+var decoration = regexp.MustCompile(`^(?:[a-z]+-)?anthropic-|(?:\[.*\]|[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)|-v\d+(?::\d+)?)$`)
 
 // find matches whole names only: a model that merely begins like a known one may cost many times more or less.
 func (p Prices) find(model string) (Price, bool) {
-	key := priceKey(model)
-	for _, name := range []string{key, key[strings.LastIndexByte(key, '/')+1:], decoration.ReplaceAllString(key, "")} {
+	if _, bare, routed := strings.Cut(model, "/"); routed && p.Models[priceKey(model)] == (Price{}) {
+		return p.find(bare) // before a date goes, since a dated name may have a price of its own
+	}
+	for name, before := priceKey(model), ""; name != before; name, before = decoration.ReplaceAllString(name, ""), name {
 		if price, ok := p.Models[name]; ok {
 			return price, true
 		}

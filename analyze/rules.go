@@ -97,7 +97,7 @@ func (a *Analysis) apply(ctx context.Context, rule *queries.Rule) ([]result.Find
 	}
 	findings := make([]result.Finding, 0, len(groups))
 	for fingerprint, rows := range groups {
-		finding, values := a.finding(fingerprint, rows)
+		finding, values := a.finding(fingerprint, a.withinWindow(rows))
 		if finding.Message, err = fill(message, values); err != nil {
 			return nil, err
 		}
@@ -107,4 +107,16 @@ func (a *Analysis) apply(ctx context.Context, rule *queries.Rule) ([]result.Find
 		findings = append(findings, finding)
 	}
 	return findings, nil
+}
+
+// withinWindow keeps the rows that count in the chosen period. With none there it keeps one, which the report
+// leaves out but can count as still blocked.
+func (a *Analysis) withinWindow(rows []*ruleRow) []*ruleRow {
+	within := slices.DeleteFunc(slices.Clone(rows), func(row *ruleRow) bool {
+		return row.group == "" && a.outsideWindow(result.Finding{FirstSeen: row.first, LastSeen: row.last})
+	})
+	if len(within) == 0 {
+		return []*ruleRow{slices.MinFunc(rows, func(a, b *ruleRow) int { return a.Severity.Rank() - b.Severity.Rank() })}
+	}
+	return within
 }

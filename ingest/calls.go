@@ -1,9 +1,6 @@
 package ingest
 
 import (
-	"bytes"
-	"strings"
-
 	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/excerpt"
 )
@@ -12,11 +9,15 @@ import (
 type callIndex struct {
 	latest table.Ref
 	byID   map[table.Ref]announced
+	// paidFor is the latest call that a payment has claimed.
+	paidFor  table.Ref
+	failures []failure
 }
 
 type announced struct {
 	ordinal table.Ref
 	key     table.Ref
+	input   table.Ref
 	tool    string
 	intent  table.Intent
 }
@@ -44,16 +45,21 @@ func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
 	}
 	id := table.Key(c.ID)
 	_, reused = l.calls.byID[id]
-	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.Tool, c.Intent}
+	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.InputHash, c.Tool, c.Intent}
 	return reused
 }
 
-// callKey is the same in a fork's copy of a call. Providers' own ids are random, but
-// gateways and local models number their calls from 0, so a short id needs the time too.
+// IsRandom reports whether an id can be trusted to be unique across sessions. Providers' own
+// ids can, but gateways and local models number their calls and responses from 0.
+func IsRandom[Text string | []byte](id Text) bool {
+	const randomFrom, numbered = 20, "functions."
+	return len(id) >= randomFrom && string(id[:len(numbered)]) != numbered
+}
+
+// callKey is the same in a fork's copy of a call.
 func (l *Log) callKey(id string, time table.Time) table.Ref {
-	const randomFrom = 22
 	key := table.Key(l.Session.Harness, id)
-	if len(id) < randomFrom || strings.HasPrefix(id, "functions.") {
+	if !IsRandom(id) {
 		key = key.With(int64(time))
 	}
 	return key
@@ -90,42 +96,9 @@ func (l *Log) Result(r table.Result) {
 		r.Key = l.callKey(r.CallID, r.Time)
 	}
 	if r.IsError || r.BadExit {
-		r.Tool, r.Excerpt = call.tool, excerpt.Of(r.Excerpt)
-		r.Signature = excerpt.Signature(r.Excerpt)
-		r.ErrorHash = table.Key(call.tool, excerpt.WithoutNumbers(r.Excerpt))
+		l.calls.describeFailure(&r, call)
 	} else {
 		r.Excerpt = ""
 	}
 	table.Results.Add(l.unit.rows, &r)
-}
-
-// waits reports whether a call looks in on something else, where failing again and again is polling.
-func waits(tool string, input []byte) bool {
-	switch tool {
-	case "BashOutput", "TaskOutput", "write_stdin":
-		return true
-	}
-	if strings.Contains(tool, "wait") || strings.Contains(tool, "poll") {
-		return true
-	}
-	const commandStart = 256
-	_, after, found := bytes.Cut(input[:min(len(input), commandStart)], []byte("sleep "))
-	return found && len(after) > 0 && (after[0] >= '0' && after[0] <= '9' || after[0] == '$')
-}
-
-// A Phrase is the start or a telling part of a refusal's text.
-type Phrase struct {
-	Text    string
-	Refusal table.Refusal
-}
-
-// RefusalIn returns the cause of the first phrase that the start of text holds.
-func RefusalIn(text string, phrases []Phrase) table.Refusal {
-	text = text[:min(len(text), 400)]
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase.Text) {
-			return phrase.Refusal
-		}
-	}
-	return ""
 }

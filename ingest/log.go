@@ -104,7 +104,9 @@ func (l *Log) Usage(u table.Usage) {
 	if u.Total() == 0 && u.RecordedUSD.Value == 0 && !u.IsFloor {
 		return
 	}
-	u.Ordinal = l.calls.latest
+	if u.Ordinal = 0; l.calls.paidFor != l.calls.latest {
+		u.Ordinal, l.calls.paidFor = l.calls.latest, l.calls.latest
+	}
 	table.Usages.Add(l.unit.rows, &u)
 }
 

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +17,7 @@ func Blame(failure table.Event, namesItem bool, phrases ...string) table.Event {
 	text := strings.ToLower(failure.Excerpt)
 	switch {
 	case failure.Cause == "transient" || failure.Cause == "denied":
-	case namesItem || slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) }):
+	case namesItem || mentions(text, phrases...):
 		failure.Cause = "history"
 	case failure.Cause == "history":
 		failure.Cause = "rejected"

@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +21,7 @@ const (
 
 type turnState struct {
 	responses int64
+	earlier   int64 // responses in earlier turns
 	described int64 // failures so far, in any turn
 	last      table.Origin
 	// failures wait to learn whether a retry succeeds.
@@ -46,7 +46,7 @@ func (l *Log) Responded(at table.Origin) {
 func (l *Log) EndTurn(e table.Event) {
 	l.settleFailures("failed")
 	e.Kind, e.Amount = table.TurnEnd, table.Some(l.turn.responses)
-	l.turn.responses = 0
+	l.turn.earlier, l.turn.responses = l.turn.earlier+l.turn.responses, 0
 	l.Event(e)
 }
 
@@ -72,7 +72,7 @@ func (l *Log) Failure(at table.Origin, kind table.EventKind, status int64, text 
 	l.turn.described++
 	return table.Event{
 		Origin: at, Kind: kind, State: TurnError, Status: table.Ref(status), Cause: failureCause(status, text),
-		Excerpt: gist(status, text),
+		Excerpt: gist(status, text), Ref: callPattern.FindString(text), Amount: table.Some(l.turn.earlier + l.turn.responses),
 		// A fork may copy the record under its own session id, but keeps its time, text and order.
 		Key: table.Key(l.Session.Harness, l.Session.Project, text).With(int64(at.Time), l.turn.described),
 	}
@@ -94,6 +94,8 @@ func gist(status int64, text string) string {
 	return code + ": " + strings.TrimLeft(text, ": ")
 }
 
+var callPattern = regexp.MustCompile(`\b(?:call|toolu)_[A-Za-z_]*\d[\w-]*`)
+
 var statusPattern = regexp.MustCompile(`(?i)(?:^|error:? |http:? |status(?: ?code)?"?[:=]? ?|returned |answered )([45]\d\d)\b`)
 
 // HTTPStatus finds the status in an error's text, or returns 0.
@@ -112,7 +114,7 @@ var (
 	// historyErrors are how model APIs name a fault that the log itself shows.
 	historyErrors = []string{
 		"no tool output found", "no tool call found", "insufficient tool messages", "tool_use", "tool_result",
-		"tool use concurrency", "text content blocks must", "surrogate", "does not match pattern", "should match pattern",
+		"text content blocks must", "surrogate", "does not match pattern", "should match pattern",
 		"must have non-empty content", "could not process image",
 	}
 	transientErrors = []string{
@@ -123,19 +125,16 @@ var (
 
 func failureCause(status int64, text string) string {
 	text = strings.ToLower(text)
-	says := func(phrases []string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
 	switch {
 	case status >= 500 || status == 408 || status == 409 || status == 429:
 		return "transient"
 	case status >= 401 && status <= 403:
 		return "denied"
-	case says(historyErrors):
+	case mentions(text, historyErrors...) && !strings.Contains(text, "tools."): // a tool's definition is not in the log
 		return "history"
 	case status != 0:
 		return "rejected"
-	case says(transientErrors):
+	case mentions(text, transientErrors...):
 		return "transient"
 	}
 	return "other"

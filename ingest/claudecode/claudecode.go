@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/inquest/inquest/ingest"
 )
@@ -53,5 +52,6 @@ func recognise(path string, head []byte) bool {
 		return true
 	}
 	absolute, _ := filepath.Abs(path)
-	return sessionName.MatchString(filepath.Base(path)) && strings.Contains(filepath.ToSlash(absolute), "/projects/")
+	folder := filepath.Dir(absolute)
+	return sessionName.MatchString(filepath.Base(path)) && (filepath.Base(filepath.Dir(folder)) == "projects" || filepath.Base(folder) == "subagents")
 }

@@ -12,6 +12,7 @@ import (
 
 // A response is written as one record for each of its blocks, each with a copy of the usage.
 type response struct {
+	id    table.Ref
 	usage table.Usage
 	// blocks counts the blocks seen so far.
 	blocks int
@@ -28,10 +29,17 @@ func responseKey(at table.Origin, r *record) table.Ref {
 
 func (s *session) spend(at table.Origin, r *record) {
 	u := &s.response.usage
-	if key := responseKey(at, r); key != u.Key {
+	id, trusted := responseKey(at, r), ingest.IsRandom(r.id)
+	if !trusted {
+		id = id.And(r.request).With(r.usage.Input, r.usage.CacheRead)
+	}
+	if key := id; id != s.response.id {
+		if !trusted {
+			key = id.And(r.uuid).With(int64(at.Time)) // which a fork keeps
+		}
 		s.pay()
 		s.closeCalls(table.Latent) // a resume hides a call that has no result, unless it is the last
-		s.response = response{usage: table.Usage{Origin: at, Key: key, Model: string(r.model)}}
+		s.response = response{id: id, usage: table.Usage{Origin: at, Key: key, Model: string(r.model)}}
 		s.log.Responded(at)
 		s.meter.noteResponse(u.Model)
 	}

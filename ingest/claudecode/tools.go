@@ -3,6 +3,7 @@ package claudecode
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
@@ -64,6 +65,8 @@ func (s *session) result(at table.Origin, r *record, b *block) {
 	result := table.Result{Origin: at, CallID: string(b.id), IsError: b.isError}
 	if b.isError {
 		result.Excerpt = jsonscan.Prose(b.content)
+	}
+	if b.isError && !strings.HasPrefix(result.Excerpt, "Exit code ") { // after that come the command's own words
 		result.Refusal = ingest.RefusalIn(result.Excerpt, refusals)
 	}
 	s.meter.killed = s.meter.killed || string(r.denial) == "interrupted"

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
 )
 
@@ -34,8 +35,7 @@ func (s *session) usageRecord(at table.Origin, r *record) {
 	p := &s.spend
 	p.recorded, p.recordedIn, p.responded = r.usage, p.turn, true
 	key := table.Key(Name).And(r.response)
-	const randomFrom = 16 // gateways and local servers leave the id out, or number it
-	if len(r.response) < randomFrom {
+	if !ingest.IsRandom(r.response) {
 		key = r.usage.key(key.With(int64(p.scope), int64(at.Time)))
 	}
 	s.pay(at, key, cmp.Or(string(r.model), s.model), r.usage)

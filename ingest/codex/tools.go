@@ -85,7 +85,7 @@ func judge(output []byte) table.Result {
 	switch {
 	case slices.ContainsFunc(commandHeaders, opensWith):
 		return judgeCommand(text)
-	case opensWith(`{"output":`): // the shell tool of early releases
+	case opensWith(`{"output":`), opensWith(`{"metadata":`): // the shell tool of early releases
 		report := []byte(text)
 		return exited(jsonscan.GetInt(report, "metadata", "exit_code"), jsonscan.GetText(report, "output"))
 	case text == "aborted", toolFailed(text), slices.ContainsFunc(failureOpenings, opensWith):

@@ -80,14 +80,22 @@ func recognise(path string, head []byte) bool {
 	switch {
 	case filepath.Base(path) == teamFile:
 		return has(`"captainSessionId"`)
-	case isDatabase(head), strings.HasSuffix(path, ".jsonl.zstd"):
+	case isDatabase(head), strings.HasSuffix(path, ".zstd") && opensWithHeader(head):
 		return true
 	case filepath.Base(path) == "session.jsonl" && strings.HasPrefix(filepath.Base(filepath.Dir(filepath.Dir(path))), "--"):
 		return true
 	}
-	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return bytes.Contains(first, []byte(`"createdAt"`)) && bytes.Contains(first, []byte(`"session"`)) ||
-		filepath.Base(path) == "session.jsonl" && has(`"turn/start"`)
+	return isHeader(head) || filepath.Base(path) == "session.jsonl" && has(`"turn/start"`)
+}
+
+func isHeader(text []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	return bytes.Contains(first, []byte(`"createdAt"`)) && bytes.Contains(first, []byte(`"session"`))
+}
+
+func opensWithHeader(frames []byte) bool {
+	text, _ := decoder().DecodeAll(frames, nil) // the first frames are enough
+	return isHeader(text)
 }
 
 // isDatabase tells the optional SQLite backend by its application id.

@@ -143,8 +143,10 @@ func (s *session) begin(r *record, line ingest.Line) bool {
 	return true
 }
 
-// findSeedEnd looks ahead for the last mark that ends a fork's copy of its parent.
+// findSeedEnd looks ahead for the last mark that ends a fork's copy of its parent. Where the fork's own mark
+// is lost, the copy is what was written before the fork was made.
 func (s *session) findSeedEnd() (seq int64) {
+	marked := false
 	file := s.unit.Peek(s.log.File.Path)
 	defer file.Close()
 	s.withText(file, func(text io.Reader) {
@@ -152,8 +154,13 @@ func (s *session) findSeedEnd() (seq int64) {
 		lines.Buffer(nil, ingest.MaxLine)
 		for lines.Scan() {
 			line := lines.Bytes()
-			if len(line) < 1024 && bytes.Contains(line, []byte(`"session/end-seed"`)) && string(jsonscan.Get(line, "data", "inherited")) == "true" {
-				seq = jsonscan.GetInt(line, "seq")
+			switch {
+			case len(line) < 1024 && bytes.Contains(line, []byte(`/end-seed"`)) && string(jsonscan.Get(line, "data", "inherited")) == "true":
+				seq, marked = jsonscan.GetInt(line, "seq"), true
+			case !marked:
+				if time := table.Time(jsonscan.GetInt(line, "time")); time != 0 && time < s.log.Session.StartedAt {
+					seq = jsonscan.GetInt(line, "seq") + 1
+				}
 			}
 		}
 	})

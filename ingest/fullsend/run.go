@@ -79,7 +79,9 @@ func openRun(unit *ingest.Unit) *run {
 
 // findIterations lists every iteration that has a folder or a span.
 func (r *run) findIterations() {
-	books := &ledger{calls: map[table.Ref]bool{}, payments: map[table.Ref]table.Tokens{}, firstMade: map[table.Ref]int64{}}
+	books := &ledger{
+		runLog: r.log.Session.LogID, calls: map[table.Ref]bool{}, payments: map[table.Ref]table.Tokens{}, firstMade: map[table.Ref]int64{},
+	}
 	add := func(number int64, s *span) {
 		r.byNumber[number] = &iteration{
 			Attempt: table.Attempt{Number: number}, span: s, folder: filepath.Join(r.unit.Path, fmt.Sprint("iteration-", number)),
@@ -161,5 +163,8 @@ func (r *run) describe() {
 	}
 	if r.root.ended {
 		s.Completeness += 1 << 33
+	}
+	for _, it := range r.iterations {
+		s.Completeness += int64(len(it.transcripts)) << 34 // they are the best account of spend
 	}
 }

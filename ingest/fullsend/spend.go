@@ -98,7 +98,7 @@ func (r *run) payTotals(it *iteration, payments []payment, from string) {
 	for i, p := range payments {
 		log.Usage(table.Usage{
 			Origin: it.originIn(log), Key: r.key(it, "tokens").With(int64(i)), Model: cmp.Or(p.model, r.model), Tokens: p.Tokens,
-			IsFloor: from == "meter" && !r.meter.hasCache || it.unmetered(),
+			IsFloor: from == "meter" && !r.meter.hasCache || it.unmetered(), StandsInFor: r.log.Session.LogID,
 		})
 	}
 }
@@ -107,7 +107,7 @@ func (r *run) payTotals(it *iteration, payments []payment, from string) {
 // under its key, so that a transcript in another copy of the run replaces all of it.
 func (it *iteration) topUp(total table.Tokens, from string) {
 	last := it.tally.last
-	last.Tokens = last.Plus(beyond(total, it.tally.spent))
+	last.Tokens = last.Plus(total.Beyond(it.tally.spent))
 	last.Line = max(last.Line+1, table.Ref(it.stream.resultLine))
 	it.TokensFrom = from
 	it.main.Usage(last)
@@ -126,7 +126,9 @@ func (r *run) payCost(it *iteration) {
 	log := r.mainLog(it)
 	log.Watcher = nil
 	for _, p := range payments {
-		log.Usage(table.Usage{Origin: it.originIn(log), Key: r.key(it, "cost "+p.model), Model: p.model, RecordedUSD: table.Some(p.cost)})
+		log.Usage(table.Usage{
+			Origin: it.originIn(log), Key: r.key(it, "cost "+p.model), Model: p.model, RecordedUSD: table.Some(p.cost), StandsInFor: r.log.Session.LogID,
+		})
 	}
 }
 

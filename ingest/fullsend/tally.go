@@ -17,6 +17,7 @@ var otherShells = []string{"bash", "shell", "shell_command", "exec_command", "ex
 
 // A ledger is what all iterations so far have done.
 type ledger struct {
+	runLog   table.Ref
 	calls    map[table.Ref]bool
 	payments map[table.Ref]table.Tokens
 	// firstMade is the first iteration to have made a call, by its input.
@@ -80,9 +81,12 @@ func (t *tally) Usage(usage *table.Usage) {
 	if t.priced {
 		usage.RecordedUSD = table.Maybe[float64]{}
 	}
+	if t.snapshots {
+		usage.StandsInFor = t.runLog
+	}
 	t.model = cmp.Or(t.model, usage.Model)
 	usage.IsFloor = usage.IsFloor || t.short
-	added := beyond(usage.Tokens, before)
+	added := usage.Beyond(before)
 	t.payments[usage.Key], t.spent, t.last = before.Plus(added), t.spent.Plus(added), *usage
 	if t.calledAgain && !t.calledAnew {
 		t.repeatedTokens += added.Total()
@@ -91,11 +95,3 @@ func (t *tally) Usage(usage *table.Usage) {
 }
 
 func (t *tally) Damage(d *ingest.Damage) { blameRedaction(d) }
-
-// beyond is what each counter of total exceeds part by.
-func beyond(total, part table.Tokens) table.Tokens {
-	return table.Tokens{
-		Input: max(0, total.Input-part.Input), CacheRead: max(0, total.CacheRead-part.CacheRead),
-		CacheWrite: max(0, total.CacheWrite-part.CacheWrite), Output: max(0, total.Output-part.Output),
-	}
-}

@@ -119,9 +119,8 @@ func (s *session) message(at table.Origin, r *record) {
 
 // responseKey is the same in a fork, and after the migration from version 1, which gives entries new ids.
 func responseKey(r *record) table.Ref {
-	const randomFrom = 16 // gateways and local servers leave the id out, or number it
 	key := table.Key(Name).And(r.response)
-	if len(r.response) >= randomFrom {
+	if ingest.IsRandom(r.response) {
 		return key
 	}
 	for i := range r.blocks {

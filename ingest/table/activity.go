@@ -42,11 +42,11 @@ func eventKind(name, doc string) EventKind {
 // The kinds of event.
 var (
 	TurnEnd = eventKind("turn_end",
-		"A turn ended. state: completed, error, aborted, interrupted, or open at the end of the log. amount: responses in it.")
+		"A turn ended. state: completed, error, aborted, interrupted, or open at the end of the log. amount: responses in it. ref: the call that an error names.")
 	StepStart   = eventKind("step_start", "A step began. state is `uncertain` after damage or a jump in seq, here and on the next two kinds.")
 	StepEnd     = eventKind("step_end", "A step ended. state is `tolerated` where the harness does not check steps.")
 	Message     = eventKind("message", "The model's message in a step. state: empty, or rewind if it withdraws others.")
-	APIError    = eventKind("api_error", "A model request failed. state: recovered if a retry succeeded, else failed.")
+	APIError    = eventKind("api_error", "A model request failed. state: recovered if a retry succeeded, else failed. amount: responses before it.")
 	Compaction  = eventKind("compaction", "History was compacted. state: done or failed.")
 	Approval    = eventKind("approval", "An approval was asked for. ref: its id. state: the decision, or NULL. target: the tool.")
 	SplicedCall = eventKind("spliced_call",
@@ -54,7 +54,7 @@ var (
 	Task               = eventKind("task", "The last state of a team task. ref: the task. target: its member's session.")
 	Spawn              = eventKind("spawn", "A child was spawned. ref: the child. target: its parent. state: its runtime. amount: its depth. excerpt: its label.")
 	Settle             = eventKind("settle", "A child ended. ref: the child. state: done, down or cancelled. amount: its tokens.")
-	Teardown           = eventKind("teardown", "The last word on a sandbox's teardown. ref: its node. state: confirmed, pending or unconfirmed.")
+	Teardown           = eventKind("teardown", "The last word on a sandbox's teardown. ref: its id, or else its node. state: confirmed, pending or unconfirmed.")
 	CoordinationDenied = eventKind("coordination_denied",
 		"The coordination endpoint answered 401. state: tool (a result shows it), runtime (the journal does) or said (the agent wrote so).")
 )
@@ -98,7 +98,7 @@ type Result struct {
 	Refusal   Refusal `col:"refusal" doc:"why permission was refused: not-wider, bad-justification, bad-request, policy, no-approver or person"`
 	Excerpt   string  `col:"excerpt" doc:"the start of a failure's text"`
 	Signature string  `col:"signature" doc:"that text without ids, numbers and paths"`
-	ErrorHash Ref     `col:"error_hash" doc:"equal for failures of one tool whose text differs only in numbers"`
+	ErrorHash Ref     `col:"error_hash" doc:"equal for nearby failures that are the same: one input fails in the same words, or any input in exactly the same telling words"`
 }
 
 // Refusal says why a call was not permitted.
@@ -124,7 +124,8 @@ type Usage struct {
 	RecordedUSD    Maybe[float64] `col:"recorded_usd" doc:"the cost that the log gives; 0 where another row holds it"`
 	ListedUSD      Maybe[float64] `col:"listed_usd" doc:"the part of that which the log calls an estimate"`
 	IsFloor        bool           `col:"is_floor" doc:"the log says that more was spent than it recorded"`
-	Ordinal        Ref            `col:"ordinal" doc:"the latest tool call up to and including this response"`
+	Ordinal        Ref            `col:"ordinal" doc:"the last tool call that this response made"`
+	StandsInFor    Ref            `col:"stands_in_for" doc:"the log of a run, if a fuller copy of that run would have a better record of this spend"`
 }
 
 // A Meter is a harness's own total for a log, its subagents and its iterations.

@@ -91,3 +91,8 @@ func (t Tokens) Total() int64 { return t.Input + t.CacheRead + t.CacheWrite + t.
 func (t Tokens) Plus(other Tokens) Tokens {
 	return Tokens{t.Input + other.Input, t.CacheRead + other.CacheRead, t.CacheWrite + other.CacheWrite, t.Output + other.Output}
 }
+
+// Beyond is what each counter exceeds that of part by.
+func (t Tokens) Beyond(part Tokens) Tokens {
+	return Tokens{max(0, t.Input-part.Input), max(0, t.CacheRead-part.CacheRead), max(0, t.CacheWrite-part.CacheWrite), max(0, t.Output-part.Output)}
+}

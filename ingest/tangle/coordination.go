@@ -8,15 +8,20 @@ import (
 	"github.com/inquest/inquest/ingest/table"
 )
 
+const verbs = "spawn_worker|observe_agent|steer_agent|cancel_worker|read_journal|ask_parent|submit_result"
+
 // No field records whether a root could reach its coordination tools, so these signs are read from what it did.
 var (
 	// verb matches a coordination tool however a harness spells its server's prefix.
-	verb  = regexp.MustCompile(`(?i)coordination|(?:^|[_.:/-])(?:spawn_worker|observe_agent|steer_agent|cancel_worker|read_journal|ask_parent|submit_result)$`)
+	verb  = regexp.MustCompile(`(?i)coordination|(?:^|[_.:/-])(?:` + verbs + `)$`)
 	shell = regexp.MustCompile(`(?i)bash|shell|exec|command|terminal|pwsh|python|fetch|http|^sh$`)
 
 	status401     = regexp.MustCompile(`(?:^|[^\w.-])401(?:$|[^\w.,-]|[.,](?:$|\D))`)
+	opensWith401  = regexp.MustCompile(`(?i)^\W*(?:(?:error|http|mcp|status|unauthori[sz]ed)\W+)*401\b`)
 	unauthorised  = regexp.MustCompile(`(?i)unauthori[sz]ed|(?:http|status|code|error)\S{0,8} ?401|^"?401\b`)
-	coordination  = regexp.MustCompile(`(?i)coordinat|\bmcp\b`)
+	coordination  = regexp.MustCompile(`(?i)\bcoordinat(?:ion|or)\b|_coordination_|(?:^|\b(?:the|my|our|its|this|from|to|on|by|and|but) )mcp\b`) // not "the GitHub MCP server"
+	anyVerb       = regexp.MustCompile(`(?i)coordinat(?:ion|or)|` + verbs)
+	publicURL     = regexp.MustCompile(`https?://[a-zA-Z][\w-]*(?:\.[\w-]+)+`)
 	sentenceBreak = regexp.MustCompile(`[.!?;]\s+|\n`)
 )
 
@@ -26,7 +31,10 @@ func intentOf(tool string, input []byte) table.Intent {
 	case strings.ContainsAny(tool, "_-") && verb.MatchString(tool):
 		return table.Coordination
 	case has("jsonrpc") && (has("tools/call") || has("tools/list")) && shell.MatchString(tool):
-		return table.JSONRPC
+		// A call to a named host that has no word of coordination is for some other server.
+		if anyVerb.Match(input) || !publicURL.Match(input) {
+			return table.JSONRPC
+		}
 	}
 	return ""
 }
@@ -38,7 +46,7 @@ func answers401(intent table.Intent, failed bool, text string) bool {
 	}
 	switch intent {
 	case table.Coordination:
-		return failed || len(text) < 200 && unauthorised.MatchString(text)
+		return failed || opensWith401.MatchString(text)
 	case table.JSONRPC:
 		return unauthorised.MatchString(text)
 	}

@@ -30,6 +30,7 @@ type journal struct {
 // A tree is a run's top tree, or that of a child which leads others.
 type tree struct {
 	run         *run
+	owner       *node
 	settledSeqs map[int64]bool
 }
 
@@ -138,7 +139,7 @@ func (j *journal) beginLate(key string, first *event) *tree {
 
 func (j *journal) event(t *tree, key []byte, e *event) {
 	if len(e.ownedTree) > 0 && !bytes.Equal(e.ownedTree, key) && j.trees[string(e.ownedTree)] == nil {
-		j.trees[string(e.ownedTree)] = &tree{run: t.run}
+		j.trees[string(e.ownedTree)] = &tree{run: t.run, owner: t.run.node(e.id)}
 	}
 	at := t.run.log.At(table.ParseTime(e.at))
 	if string(e.kind) == "settled" || string(e.kind) == "cancelled" {
@@ -153,5 +154,5 @@ func (j *journal) event(t *tree, key []byte, e *event) {
 		}
 		t.settledSeqs[e.seq] = true
 	}
-	t.run.apply(at, e, t == t.run.top)
+	t.run.apply(at, e, t)
 }

@@ -33,6 +33,8 @@ type event struct {
 	model    []byte
 	phase    []byte
 	httpCode int64
+	// sandboxes is one id or a list, raw.
+	sandboxes []byte
 	// failed says that an outcome is no success, or that a teardown destroyed nothing.
 	failed bool
 	spend  spend
@@ -96,6 +98,8 @@ func (e *event) decodeField(key []byte, c *jsonscan.Cursor) {
 		e.outRef = c.Bytes()
 	case "reason", "cause", "detail":
 		e.text = c.Bytes()
+	case "environmentId", "environments":
+		e.sandboxes = c.Raw()
 	case "destroyed":
 		e.failed = c.IsFalse()
 	case "harness":

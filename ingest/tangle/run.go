@@ -17,6 +17,7 @@ type run struct {
 	root   *node
 	nodes  map[string]*node
 	events int64
+	paid   table.Tokens
 	// turnBlobs are the references of the root's turns.
 	turnBlobs []string
 	// unnamed is the root's spend from before its model was known, which is only when its first turn ends.
@@ -31,10 +32,13 @@ type node struct {
 	state   string // of its terminal event
 	model   string
 	midTurn bool
-	// floor is the latest reconciled spend, which counts if the node never settles.
+	// floor is the latest reconciled spend, and below what the node's own tree has spent. They count until its spend is restated.
+	below      []table.Usage
+	restated   bool
+	parent     *node
 	floor      *table.Usage
 	floorWork  int64
-	teardown   *table.Event
+	teardowns  map[string]table.Event
 	failures   []table.Event
 	recordedBy string // the kinds of event that have told of the latest failure
 }
@@ -63,18 +67,18 @@ func (r *run) key(e *event) table.Ref {
 	return r.log.Session.Identity.And(e.kind).And(e.id).And(e.at).With(e.seq)
 }
 
-func (r *run) apply(at table.Origin, e *event, top bool) {
+func (r *run) apply(at table.Origin, e *event, t *tree) {
+	top := t == r.top
 	r.events++
 	switch string(e.kind) {
 	case "progress": // a running total, restated when the child settles
 	case "spawned":
 		r.spawned(at, e, top)
 	case "settled", "cancelled":
-		r.settled(at, e, top)
+		r.pay(at, e, t)
+		r.settled(at, e)
 	case "metered":
-		if top {
-			r.pay(at, e)
-		}
+		r.pay(at, e, t)
 	case "reconciled":
 		if n := r.node(e.id); top {
 			n.floor, n.floorWork = new(r.usage(at, e, n)), e.spend.iterations
@@ -108,20 +112,17 @@ func (r *run) spawned(at table.Origin, e *event, top bool) {
 	if n.child || n == r.root {
 		return
 	}
-	n.child, n.leads, n.depth = true, string(e.runtime) == "driver", r.node(e.parent).depth+1
+	n.parent = r.node(e.parent)
+	n.child, n.leads, n.depth = true, string(e.runtime) == "driver", n.parent.depth+1
 	r.log.Event(table.Event{
 		Origin: at, Key: r.key(e), Kind: table.Spawn, Ref: string(e.id), Target: string(e.parent), State: string(e.runtime),
 		Amount: table.Some(n.depth), Excerpt: string(e.label),
 	})
 }
 
-func (r *run) settled(at table.Origin, e *event, top bool) {
+func (r *run) settled(at table.Origin, e *event) {
 	n := r.node(e.id)
 	n.state, n.midTurn = cmp.Or(string(e.status), string(e.kind)), false
-	// Only the top tree counts: what a nested tree spends is restated there.
-	if top {
-		r.pay(at, e)
-	}
 	r.log.Event(table.Event{
 		Origin: at, Key: r.key(e), Kind: table.Settle, Ref: string(e.id), State: n.state,
 		Amount: table.Some(e.spend.Total()), Excerpt: string(e.text),
@@ -133,9 +134,20 @@ func (r *run) settled(at table.Origin, e *event, top bool) {
 	}
 }
 
-func (r *run) pay(at table.Origin, e *event) {
-	r.row.Iterations.Value += max(e.spend.iterations, 0)
+// pay counts the top tree's spend. That of a nested tree is restated there when its owner ends.
+func (r *run) pay(at table.Origin, e *event, t *tree) {
 	n := r.node(e.id)
+	if n != t.owner {
+		n.restated, n.below = true, nil
+	}
+	if t != r.top {
+		if t.owner != nil && !t.owner.restated {
+			t.owner.below = append(t.owner.below, r.usage(at, e, n))
+		}
+		return
+	}
+	r.row.Iterations.Value += max(e.spend.iterations, 0)
+	r.paid = r.paid.Plus(e.spend.Tokens)
 	if u := r.usage(at, e, n); u.Model == "" && n == r.root {
 		r.unnamed = append(r.unnamed, u)
 	} else {
@@ -172,14 +184,19 @@ func (r *run) describe(e *event) {
 
 func bareModel(model string) string { return model[strings.LastIndexByte(model, '/')+1:] }
 
-func (r *run) teardown(at table.Origin, e *event) {
-	state := strings.TrimPrefix(string(e.kind), "teardown-")
-	if string(e.kind) == "environment-teardown" {
-		if state = "confirmed"; e.failed {
-			state = "unconfirmed"
-		}
+// payForOpen counts what is known of the spend of a child that never settled, unless its parent's settle covers it.
+func (r *run) payForOpen(n *node) {
+	if n.parent.child && (n.parent.restated || n.parent.floor != nil) {
+		return
 	}
-	r.node(e.id).teardown = &table.Event{Origin: at, Key: r.key(e), Kind: table.Teardown, Ref: string(e.id), State: state, Excerpt: string(e.text)}
+	if n.floor != nil {
+		n.below = []table.Usage{*n.floor}
+		r.row.Iterations.Value += max(n.floorWork, 0)
+	}
+	for _, u := range n.below {
+		u.StandsInFor = r.log.Session.LogID
+		r.log.Usage(u)
+	}
 }
 
 // finish writes what only the whole journal tells.
@@ -190,8 +207,8 @@ func (r *run) finish(end ending) {
 	var children, done, open, depth int64
 	for _, n := range r.nodes {
 		r.settleFailures(n, "failed")
-		if n.teardown != nil {
-			r.log.Event(*n.teardown)
+		for _, teardown := range n.teardowns {
+			r.log.Event(teardown)
 		}
 		if !n.child {
 			continue
@@ -202,10 +219,7 @@ func (r *run) finish(end ending) {
 			done++
 		case "":
 			open++
-			if n.floor != nil {
-				r.log.Usage(*n.floor)
-				r.row.Iterations.Value += max(n.floorWork, 0)
-			}
+			r.payForOpen(n)
 		}
 	}
 	for _, u := range r.unnamed {

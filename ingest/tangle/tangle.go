@@ -68,7 +68,7 @@ func recognise(_ string, head []byte) bool {
 		return false
 	}
 	kind := jsonscan.GetText(first, "kind")
-	return kind == "spawned" || kind == "begin" && jsonscan.Get(first, "root") != nil
+	return kind == "spawned" && jsonscan.Get(first, "at") != nil && jsonscan.Get(first, "seq") != nil || kind == "begin" && jsonscan.Get(first, "root") != nil
 }
 
 // A directory is the files of one unit.

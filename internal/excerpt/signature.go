@@ -6,17 +6,12 @@ const signatureLength = 120
 
 // Signature names the trouble that an excerpt reports, the same wherever it happens:
 // paths become <path>, and numbers and ids become #.
-func Signature(excerpt string) string { return Cut(mask(excerpt, true), signatureLength) }
-
-// WithoutNumbers masks only numbers and ids, so that failures on different paths stay different.
-func WithoutNumbers(excerpt string) string { return mask(excerpt, false) }
-
-func mask(text string, paths bool) string {
+func Signature(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	for at := 0; at < len(text); {
+	for at := 0; at < len(text) && out.Len() <= signatureLength; {
 		end, digit, slash := at, false, false
-		for ; end < len(text) && inWord(text[end], paths); end++ {
+		for ; end < len(text) && inWord(text[end]); end++ {
 			digit = digit || text[end] >= '0' && text[end] <= '9'
 			slash = slash || text[end] == '/'
 		}
@@ -36,7 +31,7 @@ func mask(text string, paths bool) string {
 		}
 		at = end
 	}
-	return out.String()
+	return Cut(out.String(), signatureLength)
 }
 
 // isCallID catches the random ids that happen to have no digit.
@@ -44,7 +39,6 @@ func isCallID(word string) bool {
 	return len(word) > 20 && (strings.HasPrefix(word, "call_") || strings.HasPrefix(word, "toolu_") || strings.HasPrefix(word, "req_"))
 }
 
-func inWord(c byte, paths bool) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' ||
-		paths && (c == '/' || c == '.' || c == '~')
+func inWord(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c == '/' || c == '.' || c == '~'
 }

@@ -39,7 +39,7 @@ func Tokens(n int64) string {
 // Dollars writes an amount to the cent, and never rounds one down to nothing.
 func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.005 {
-		return "<$0.01"
+		return fmt.Sprintf("$%.4f", max(usd, 0.0001))
 	}
 	return "$" + humanize.FormatFloat("#,###.##", usd)
 }

@@ -11,9 +11,9 @@
 -- advice: The root cannot spawn or report. Check the bearer token that its placement hands to the harness.
 SELECT log_id, file_id, line, ts, CAST(NULL AS VARCHAR) AS signature, excerpt, state AS witness
 FROM (
-  -- The agent's own words repeat what a result shows, so they count only where there is nothing better.
+  -- The agent's own words repeat what a result shows, so they count only where there is nothing better, and no child.
   SELECT main_log AS log_id, file_id, line, ts, excerpt, state, max(state <> 'said') OVER (PARTITION BY identity) AS shown
   FROM counted_events
   WHERE kind = 'coordination_denied'
 ) denials
-WHERE state <> 'said' OR NOT shown
+WHERE state <> 'said' OR NOT shown AND log_id IN (SELECT log_id FROM raw_runs WHERE children = 0)

@@ -6,8 +6,8 @@
 -- param: min_repeats = 8 (failures in a row that recur)
 -- param: max_cycle = 3 (different failures that may take turns)
 -- param: breaker = 3 (the repeat after which a circuit breaker would have stopped it)
--- message: {{with .tool}}{{.}} {{end}}failed {{count .count "time"}} in a row with no progress ({{.excerpt}}); a circuit
---   breaker after {{.breaker}} would have saved {{.waste}}
+-- message: {{with .tool}}{{.}} {{end}}failed {{count .count "time"}} with no progress ({{.excerpt}}){{if .wasted}}; a circuit
+--   breaker after {{.breaker}} would have saved {{.waste}}{{end}}
 -- advice: Stop the turn after a few identical failures. The first failure shows what the agent could not get past.
 WITH streaks AS (
   SELECT *, ordinal - row_number() OVER (PARTITION BY log_id ORDER BY ordinal) AS streak
@@ -41,4 +41,4 @@ SELECT s.main_log AS log_id, min_by(s.file_id, s.ordinal) AS file_id, min_by(s.l
   sum(c.estimated_usd) AS wasted_estimated_usd, CAST(sum(c.unpriced_tokens) AS BIGINT) AS wasted_unpriced
 FROM storms s
 LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = s.ordinal AND s.nth > s.breaker
-GROUP BY s.main_log, s.storm
+GROUP BY s.main_log, s.storm, s.log_id, s.streak

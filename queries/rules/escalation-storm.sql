@@ -7,7 +7,7 @@
 -- param: within_calls = 20
 -- label: STORM
 -- lead: 50
--- message: was refused wider permissions {{count .count "time"}} ({{.split}}), for {{.waste}}
+-- message: was refused wider permissions {{count .count "time"}} ({{.split}}){{if .wasted}}, for {{.waste}}{{end}}
 -- advice: The model keeps asking for what it already has, or cannot get. Tell it its sandbox mode in the prompt,
 --   widen the mode or the approval policy, or use a model that leaves the escalation arguments out.
 WITH refusals AS (

@@ -25,7 +25,7 @@ WITH turns AS (
   ) aged
   WHERE (break_age IS NULL OR age < break_age) AND cause <> 'transient'
 ), still_faulty AS (
-  SELECT log_id FROM faults WHERE severity <> 'note'
+  SELECT log_id FROM faults WHERE blocks OR severity = 'warning' AND category <> 'framing'
   UNION
   SELECT log_id FROM raw_events WHERE kind = 'spliced_call' AND state <> 'hidden'
 ), wedged AS (

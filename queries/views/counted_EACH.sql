@@ -2,8 +2,7 @@
 -- each: events, tool_calls, tool_results, usage
 SELECT r.*, l.identity, l.main_log, l.run_identity, l.id AS session, l.host, l.source, l.project,
   coalesce(r.ts, l.started_at) AS known_ts
-FROM raw_EACH r
+FROM countable_EACH r
 JOIN logs l ON l.log_id = r.log_id
 LEFT JOIN repeated_EACH d ON d.row_key = r.row_key
-WHERE NOT r.inherited
-  AND (d.winner IS NULL OR d.winner = l.precedence * 4294967296 - coalesce(r.line, 0))
+WHERE d.row_key IS NULL OR d.log_id = r.log_id AND d.line = coalesce(r.line, 0)

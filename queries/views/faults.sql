@@ -4,8 +4,11 @@ WITH found AS (
   SELECT log_id, file_id, line, seq, ts, inherited, category, kind, effect, byte_offset, ref, after_damage, detail, excerpt
   FROM raw_defects
   UNION ALL
-  SELECT log_id, file_id, line, seq, ts, inherited, 'pairing', kind, effect, NULL, call_id, false, NULL, tool
-  FROM unpaired
+  -- Whatever the harness is known to heal, it did not heal a call that the API has since refused by name.
+  SELECT u.log_id, file_id, line, seq, ts, inherited, 'pairing', kind, CASE WHEN n.ref IS NULL THEN effect ELSE 'blocks' END,
+    NULL, call_id, false, NULL, tool
+  FROM unpaired u
+  LEFT JOIN (SELECT DISTINCT log_id, ref FROM raw_events WHERE cause = 'history') n ON n.log_id = u.log_id AND n.ref = u.call_id
   WHERE effect IS NOT NULL
 ), judged AS (
   SELECT f.*, l.copy_number,

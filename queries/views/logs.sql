@@ -1,15 +1,19 @@
 -- doc: Each physical copy of a session or run. Copy 1 is the most complete, and stands for the identity.
---   The host is the first by name that has a copy. Where logs share a row, the one with the least precedence counts it.
+--   The host is the first by name that has a copy.
 -- materialise: true
 WITH copies AS (
-  SELECT s.*, f.path, f.source, f.status, f.archived,
+  -- Most logs have no copy, and are spared the sorting.
+  SELECT s.log_id,
     min(f.host) OVER (PARTITION BY s.identity) AS host,
-    min(s.started_at) OVER (PARTITION BY s.identity) AS first_started_at,
     row_number() OVER fullest AS copy_number,
     first_value(s.log_id) OVER fullest AS main_log
   FROM raw_sessions s
   JOIN chosen_files f ON f.file_id = s.file_id
+  WHERE s.identity IN (SELECT identity FROM raw_sessions GROUP BY identity HAVING count(*) > 1)
   WINDOW fullest AS (PARTITION BY s.identity ORDER BY s.completeness DESC, f.damaged, f.host, f.path, s.log_id)
 )
-SELECT *, row_number() OVER (ORDER BY first_started_at NULLS LAST, identity, copy_number) AS precedence
-FROM copies
+SELECT s.*, f.path, f.source, f.status, f.archived,
+  coalesce(c.host, f.host) AS host, coalesce(c.copy_number, 1) AS copy_number, coalesce(c.main_log, s.log_id) AS main_log
+FROM raw_sessions s
+JOIN chosen_files f ON f.file_id = s.file_id
+LEFT JOIN copies c ON c.log_id = s.log_id

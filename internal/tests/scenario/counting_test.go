@@ -105,3 +105,25 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		})
 	}
 }
+
+func TestALesserCopyOfARunAddsNothing(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	loop, run := s.Loop("FAIL: no output", ""), s.Run(2)
+	write := func(dir string) string {
+		written, err := synth.WriteLoops(dir, loop)
+		testkit.Must(t, err)
+		_, err = synth.WriteRuns(dir, run)
+		testkit.Must(t, err)
+		return written.Paths[0]
+	}
+	write(filepath.Join(s.dir, "whole"))
+	want := gistOf(t, s.dir).Totals
+	run.Outcome, run.Children[1].Open = synth.Died, true
+	for _, iteration := range testkit.Glob(t, write(filepath.Join(s.dir, "lesser")), "iteration-*") {
+		testkit.Must(t, os.RemoveAll(iteration))
+	}
+	if got := gistOf(t, s.dir).Totals; !reflect.DeepEqual(got, want) {
+		t.Errorf("totals %+v, want %+v", got, want)
+	}
+}

@@ -82,6 +82,7 @@ func TestCoordinationRejected(t *testing.T) {
 		quiet("another service", func(s stage) {
 			s.runs(s.SandboxRun(synth.Call{Input: "curl https://papers.example", Failed: true, Output: "HTTP 401 Unauthorized"}))
 		}),
+		quiet("another MCP server", func(s stage) { s.rootSays("The GitHub MCP server answered 401.") }),
 		quiet("another sentence", func(s stage) { s.rootSays("The coordination tools work. The publisher answers 401.") }),
 	)
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
 )
 
 // inEach makes a case for each format.
@@ -52,6 +54,16 @@ func TestErrorStorm(t *testing.T) {
 			}
 			s.turns(synth.Pi, s.Turn(tries...))
 		}),
+		quiet("searches that find nothing", func(s stage) {
+			var tries []synth.Call
+			for _, letter := range "abcdefghijkl" {
+				tries = append(tries, synth.Call{Input: fmt.Sprintf("grep -r %c .", letter), Exit: 1})
+			}
+			s.turns(synth.ClaudeCode, s.Turn(tries...))
+		}),
+		fires("waiting cannot help", result.Warning, 9, func(s stage) {
+			s.turns(synth.Pi, s.repeating(9, synth.Call{Input: "sleep 1; ./deploy", Exit: 127, Output: "deploy: command not found"}))
+		}),
 		quiet("an escalation storm", func(s stage) { s.turns(plainDSH, s.repeating(12, synth.NeedlessEscalation)) }),
 	)...)
 }
@@ -60,6 +72,9 @@ func TestAPIErrorStorm(t *testing.T) {
 	testRule(t, "api-error-storm", slices.Concat(
 		inEach(harnesses, fires("four turns fail", result.Warning, 4, nil), func(s stage, f synth.Format) {
 			s.turns(f, slices.Repeat([]synth.Turn{failing(529, "Overloaded")}, 4)...)
+		}),
+		inEach(harnesses, quiet("successes in between", nil), func(s stage, f synth.Format) {
+			s.turns(f, failing(529, "Overloaded"), failing(529, "Overloaded"), s.Turn(), failing(529, "Overloaded"), failing(529, "Overloaded"))
 		}),
 		inEach([]synth.Format{plainDSH, synth.ClaudeCode, synth.Pi}, quiet("a retry succeeds", nil), func(s stage, f synth.Format) {
 			turn := s.Turn()
@@ -74,6 +89,10 @@ func TestWedgedSession(t *testing.T) {
 	testRule(t, "wedged-session", append(
 		inEach(harnesses, fires("three turns", result.Error, 3, nil), func(s stage, f synth.Format) { s.turns(f, tooLong, tooLong, tooLong) }),
 		fires("the named fault is there", result.Error, 3, func(s stage) { s.write(plainDSH, s.WedgedTeam(1)) }),
+		fires("the named call is one that is usually healed", result.Error, 2, func(s stage) {
+			refused := failing(400, "`tool_use` ids were found without `tool_result` blocks immediately after: toolu_77")
+			s.turns(synth.ClaudeCode, s.Turn(synth.Call{ID: "toolu_77", Input: "ls", Unanswered: true}), refused, refused)
+		}),
 		fires("the named fault is gone", result.Note, 2, func(s stage) { s.turns(plainDSH, unpaired, unpaired) }),
 		quiet("a later turn succeeds", func(s stage) { s.turns(plainDSH, tooLong, tooLong, s.Turn()) }),
 		quiet("one turn", func(s stage) { s.turns(plainDSH, tooLong) }),
@@ -117,4 +136,22 @@ func TestStrandedTask(t *testing.T) {
 		fires("its member was stopped", result.Warning, 1, team(synth.Stopped)),
 		quiet("its member is in mid-turn", team(synth.Killed)),
 	)
+}
+
+func TestAStormIsBlamedOnlyForItsOwnTokensAndPeriod(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	storm, chat := s.repeating(10, synth.Call{Input: "make", Exit: 2, Output: "no rule"}), s.Turn()
+	for i := range storm.Steps {
+		storm.Steps[i].Tokens = synth.Tokens{Input: 100}
+	}
+	s.turns(synth.ClaudeCode, storm, chat, s.Turn(synth.Call{Input: "ls", Output: "a"}), storm)
+	whole := testkit.Of(testkit.Report(t, s.dir), "error-storm")[0]
+	if whole.Count != 20 || whole.Waste.Tokens != 2*7*100 {
+		t.Errorf("count %d, waste %+v", whole.Count, whole.Waste)
+	}
+	since := whole.LastSeen.Add(-time.Millisecond).Format(time.RFC3339Nano)
+	if late := testkit.Of(testkit.Report(t, s.dir, "--since", since), "error-storm")[0]; late.Count != 10 {
+		t.Errorf("count %d since %s", late.Count, since)
+	}
 }

@@ -1,0 +1,78 @@
+package ingest
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
+)
+
+// A failure is a recent failed call. Two are the same if one input fails in the same words, numbers aside,
+// or if any input fails in exactly the same words and those say enough.
+type failure struct{ hash, sameInput, sameWords table.Ref }
+
+// describeFailure redacts a failed result's text, and gives it the hash of the same failure before it.
+func (c *callIndex) describeFailure(r *table.Result, call announced) {
+	const remembered, tailLength, terse = 8, 120, 40
+	// A banner can fill the excerpt, so the end of the text counts too.
+	text, tail := r.Excerpt, r.Excerpt[max(len(r.Excerpt)-tailLength, 0):]
+	r.Tool, r.Excerpt = call.tool, excerpt.Of(text)
+	r.Signature = excerpt.Signature(r.Excerpt)
+	f := failure{sameInput: table.Key(r.Signature, excerpt.Signature(tail)).With(int64(call.input))}
+	lower := strings.ToLower(r.Excerpt)
+	if len(text) >= terse && !mentions(lower, "does not exist", "no such file") || mentions(lower, "tool") {
+		f.sameWords = table.Key(call.tool, r.Excerpt, tail)
+	}
+	f.hash = f.sameInput
+	if i := slices.IndexFunc(c.failures, func(earlier failure) bool {
+		return earlier.sameInput == f.sameInput || f.sameWords != 0 && earlier.sameWords == f.sameWords
+	}); i >= 0 {
+		f.hash = c.failures[i].hash
+	}
+	c.failures = append(c.failures[max(len(c.failures)-remembered+1, 0):], f)
+	r.ErrorHash = f.hash
+
+	switch {
+	case r.Intent == table.Wait && mentions(lower, "code 126", "code 127", "command not found"):
+		r.Intent = "" // no amount of waiting cures that
+	case r.Intent == "" && mentions(lower, " pending", "in progress", "in_progress", "still running", "not ready"):
+		r.Intent = table.Wait
+	}
+}
+
+func mentions(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// waits reports whether a call looks in on something else, where failing again and again is polling.
+func waits(tool string, input []byte) bool {
+	switch tool {
+	case "BashOutput", "TaskOutput", "write_stdin":
+		return true
+	}
+	if strings.Contains(tool, "wait") || strings.Contains(tool, "poll") {
+		return true
+	}
+	const commandStart = 256
+	_, after, found := bytes.Cut(input[:min(len(input), commandStart)], []byte("sleep "))
+	return found && len(after) > 0 && (after[0] >= '0' && after[0] <= '9' || after[0] == '$')
+}
+
+// A Phrase is the start or a telling part of a refusal's text.
+type Phrase struct {
+	Text    string
+	Refusal table.Refusal
+}
+
+// RefusalIn returns the cause of the first phrase that the start of text holds.
+func RefusalIn(text string, phrases []Phrase) table.Refusal {
+	text = text[:min(len(text), 400)]
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase.Text) {
+			return phrase.Refusal
+		}
+	}
+	return ""
+}
