@@ -32,7 +32,7 @@ func (a *Analysis) Findings(ctx context.Context) ([]result.Finding, []result.Rul
 		return nil, nil, err
 	}
 	found, described := make([][]result.Finding, len(rules)), make([]result.Rule, len(rules))
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group // cancelling the others would fail the views that they share, and hide the cause
 	// One more than the cores, since a rule often waits for a view that another is defining.
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	for i := range rules {

@@ -110,6 +110,7 @@ func TestALesserCopyOfARunAddsNothing(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	loop, run := s.Loop("FAIL: no output", ""), s.Run(2)
+	run.Steps = nil
 	write := func(dir string) string {
 		written, err := synth.WriteLoops(dir, loop)
 		testkit.Must(t, err)
