@@ -102,7 +102,7 @@ func TestBrokenCasesResumeAfterRepair(t *testing.T) {
 						t.Errorf("%s sends %d earlier messages, and %d after the reference repair", version, got, reference.Messages)
 					}
 				}
-				shell.Expect(0, "undo")
+				shell.Expect(0, "undo", "--assume-stopped")
 				broken.expect(t, folder, "after undo")
 			})
 		}
