@@ -77,7 +77,9 @@ func (c *patient) noNewFault() error {
 	if c.after.status == table.Unreadable && c.before.status != table.Unreadable {
 		return commit.Refuse("%s would be unreadable after the edits: %s", c.Path, c.after.note)
 	}
-	serious := func(o result.Occurrence) bool { return !isSymptom(o) && (o.Blocks || o.Severity == result.Error) }
+	serious := func(o result.Occurrence) bool {
+		return !isSymptom(o) && (o.Blocks || o.Severity == result.Error && !judge(o).Harmless)
+	}
 	before, after := c.before.count(serious), c.after.count(serious)
 	for _, o := range c.after.found {
 		if kind := mend.Kind(o); after[kind] > before[kind] {

@@ -114,7 +114,9 @@ func sessionRepair(page Page, s result.SessionRepair) {
 	for _, outside := range s.Outside {
 		page.Item("beyond", outside.Why+", but it lies outside the given paths")
 		page.Place(outside.Path, 0)
-		page.Command("To include it:", outside.Command...)
+	}
+	if len(s.Outside) > 0 {
+		page.Command("To include it:", s.Outside[0].Command...)
 	}
 	for _, record := range s.Diff {
 		page.Item("", "")

@@ -118,8 +118,12 @@ func (f *repairFlags) suggest(r *result.Repair, paths []string) {
 		if session.Status == result.Planned {
 			r.Command = append(f.again(paths), "--apply")
 		}
-		for i, outside := range session.Outside {
-			session.Outside[i].Command = f.again(append(slices.Clone(paths), outside.Path))
+		wider := slices.Clone(paths)
+		for _, outside := range session.Outside {
+			wider = append(wider, outside.Path)
+		}
+		for i := range session.Outside {
+			session.Outside[i].Command = f.again(wider)
 		}
 	}
 }

@@ -84,9 +84,12 @@ func (w *rewrite) carry(done map[string]bool) error {
 		if moved == c.old {
 			continue
 		}
-		if !w.job.Reaches(c.fork, "it is a fork that points at the bytes of "+filepath.Base(w.path)) {
+		if !w.job.Stage.Inside(c.fork) {
 			if !w.job.Copy {
 				outside = errors.New("the edits would break a fork that lies outside the given paths")
+			}
+			if err := nameOutside(w.job, c.fork, done); err != nil {
+				return err
 			}
 			continue
 		}
@@ -99,6 +102,20 @@ func (w *rewrite) carry(done map[string]bool) error {
 		}
 	}
 	return outside
+}
+
+// nameOutside names a fork with its own forks, which would have to follow it.
+func nameOutside(job *mend.Job, fork string, done map[string]bool) error {
+	if done[fork] {
+		return nil
+	}
+	done[fork] = true
+	job.Reaches(fork, "a fork points at the bytes that change")
+	cuts, err := forksOf(job, fork)
+	for _, c := range cuts {
+		err = errors.Join(err, nameOutside(job, c.fork, done))
+	}
+	return err
 }
 
 // endOf returns the offset at which the records before an ordinal end, and whether the file reaches that far.

@@ -46,18 +46,19 @@ func parseHeader(text []byte) header {
 	return h
 }
 
-func isHeader(l *edit.Line) bool { return l.Get("type").Str == "session_meta" }
+func isHeader(record []byte) bool { return gjson.GetBytes(record, "type").Str == "session_meta" }
 
 // readHeader looks past damage at the start, and returns the zero header if there is none.
 func readHeader(job *mend.Job, path string) (h header, err error) {
 	err = job.ReadLines(path, func(l *edit.Line) error {
-		if isHeader(l) {
-			h = parseHeader(l.Text)
+		record := transcript.LastRecord(l.Text, format.Openings)
+		if record == nil {
+			return nil
 		}
-		if gjson.ValidBytes(l.Text) {
-			return mend.ErrStop
+		if isHeader(record) {
+			h = parseHeader(record)
 		}
-		return nil
+		return mend.ErrStop
 	})
 	return h, err
 }
@@ -74,7 +75,7 @@ func gatherClues(job *mend.Job, firstLine int64) (c clues, err error) {
 			c.first = record
 		}
 		switch {
-		case isHeader(l) && (l.Number <= firstLine || record.Get("payload.id").Str == thread):
+		case isHeader(l.Text) && (l.Number <= firstLine || record.Get("payload.id").Str == thread):
 			c.remains = record
 		case record.Get("type").Str == "turn_context" && !c.context.Exists():
 			c.context = record

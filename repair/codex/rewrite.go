@@ -68,7 +68,7 @@ func (w *rewrite) moveOwnStart() error {
 	}
 	moved := false
 	return w.job.EditLines(w.path, func(l *edit.Line) error {
-		if !moved && isHeader(l) {
+		if !moved && isHeader(l.Text) {
 			l.Set(ownFromPath, w.ownFrom.ordinal)
 			moved = true
 		}
@@ -85,7 +85,9 @@ func (w *rewrite) pass(l *edit.Line) error {
 	if w.visit != nil {
 		before, after = w.visit(l)
 	}
-	if l.Number == 1 && w.rebuilt != nil {
+	if len(before) > 0 && isHeader(before[0]) { // it had only lost its newline
+		w.begun = true
+	} else if l.Number == 1 && w.rebuilt != nil {
 		before, w.begun = slices.Insert(before, 0, w.rebuilt), true
 		w.job.Did(mend.Change{What: "rebuild the header"})
 	}

@@ -75,7 +75,8 @@ func mendFile(job *mend.Job) (err error) {
 
 func (r *round) visit(l *edit.Line) error {
 	faults := r.byLine[l.Number]
-	if l.Number == 1 && r.header != nil {
+	// A header that is whole has only lost its newline.
+	if l.Number == 1 && r.header != nil && !isGluedHeader(l) {
 		l.InsertBefore(r.header)
 		r.job.Did(mend.Change{What: "rebuild the header, without which pi would overwrite the file"})
 	}

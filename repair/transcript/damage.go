@@ -88,6 +88,19 @@ func wholeFromStart(text []byte, isRecord func([]byte) bool) (records [][]byte, 
 	}
 }
 
+// LastRecord returns a line if it is whole, else the record that is glued to its end, else nil.
+func LastRecord(line []byte, openings []string) []byte {
+	if gjson.ValidBytes(line) {
+		return line
+	}
+	if len(line) > 0 {
+		if start := ingest.GluedRecord(line, openings, gjson.ValidBytes); start > 0 {
+			return line[start:]
+		}
+	}
+	return nil
+}
+
 // IsRecord tells a record from a blank line and a torn tail, in a file whose other damage has been mended.
 func IsRecord(l *edit.Line) bool {
 	return !l.Dropped() && bytes.HasPrefix(bytes.TrimSpace(l.Text), []byte("{")) && (!l.Unended || gjson.ValidBytes(l.Text))

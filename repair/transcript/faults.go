@@ -23,14 +23,18 @@ const (
 
 var structureRules = []string{"broken-history", "damaged-log", "orphan-tool-result", "rejected-record", "unanswered-tool-call"}
 
+const copes = "the harness copes with it by itself"
+
 // Judge accepts the kinds in mends unless they are only notes, and turns down those in left for the reason given.
 func Judge(mends []string, left map[string]string) func(result.Occurrence) mend.Verdict {
 	return func(fault result.Occurrence) mend.Verdict {
 		switch {
+		case fault.Rule == "unmatched-step" && !fault.Blocks:
+			return mend.Verdict{Why: copes, Harmless: true}
 		case !slices.Contains(structureRules, fault.Rule):
 			return mend.Verdict{}
 		case fault.Severity == result.Note:
-			return mend.Verdict{Why: "the harness copes with it by itself"}
+			return mend.Verdict{Why: copes}
 		case slices.Contains(mends, fault.Signature):
 			return mend.Verdict{Mends: true}
 		}

@@ -101,6 +101,19 @@ func TestPiHeaderTakesItsDirectoryFromANeighbour(t *testing.T) {
 	}
 }
 
+func TestAHeaderThatLostItsNewlineIsNotRebuilt(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	logs := []*log{generate(t, home, synth.Pi, 1), generate(t, home, synth.Codex, 1)}
+	healthy := stateOf(t, home)
+	for _, l := range logs {
+		l.lines[0] += glued
+		l.save()
+	}
+	apply(t, testkit.New(t), home)
+	healthy.expect(t, home, "after repair")
+}
+
 func TestAReformattedRecordIsNotTakenForTornOnes(t *testing.T) {
 	for _, format := range lineFormats {
 		t.Run(format.Source, func(t *testing.T) {
