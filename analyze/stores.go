@@ -85,7 +85,7 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 	if raw.Select, err = database.MakeWay(ctx); err != nil {
 		return err
 	}
-	return a.snapshot.Define(ctx, database, raw)
+	return a.snapshot.Define(ctx, database, raw, a.ofSources())
 }
 
 // connect has a Trino cluster take the place of DuckDB.
@@ -107,7 +107,15 @@ func (a *Analysis) connect(ctx context.Context) error {
 	if err := cluster.Register(ctx, a.snapshot, cmp.Or(a.options.EngineStore, a.snapshot.Stores[0].Dir)); err != nil {
 		return err
 	}
-	return a.snapshot.Define(ctx, cluster, store.Layer{})
+	return a.snapshot.Define(ctx, cluster, store.Layer{}, a.ofSources())
+}
+
+// ofSources is the condition for the files that reading their logs would have given. It is empty if that is all.
+func (a *Analysis) ofSources() string {
+	if len(a.options.Read.Sources) == 0 {
+		return ""
+	}
+	return "source IS NULL OR " + among("source", a.options.Read.Sources)
 }
 
 // addStores adds to coverage when each host was collected, and what of the stores cannot be read.

@@ -13,8 +13,11 @@ import (
 const (
 	// Volatile is the stamp of a unit that must be read every time.
 	Volatile table.Ref = 0
-	vacated  table.Ref = 1
+	vacated  table.Ref = 2
 )
+
+// hadRows is the bit of a stamp that tells a log from a file that was looked at and is of no interest.
+const hadRows table.Ref = 1
 
 // Stamps holds a hash of the names, sizes and times of each unit's files, by the unit's id.
 type Stamps map[table.Ref]table.Ref
@@ -36,7 +39,7 @@ type Changes struct {
 	// Fresh says that a unit was read that is not volatile. Digest sums up the files of those that are.
 	Fresh  bool
 	Digest table.Ref
-	// Read counts the units that gave rows, and Unchanged those that were passed over.
+	// Read counts the units that gave rows, and Unchanged those that did before and were passed over.
 	Read, Unchanged int64
 	// Missed names each path that could not be opened, and why.
 	Missed []string
@@ -56,12 +59,14 @@ func (l *Ledger) unchanged(u *Unit) bool {
 	if l == nil || u.Archived() {
 		return false
 	}
-	if u.stamp = u.stampFiles(l.seed); u.trouble != "" || u.stamp != l.known[u.id()] {
+	u.stamp = u.stampFiles(l.seed) | hadRows
+	known := l.known[u.id()]
+	if u.trouble != "" || u.stamp != known|hadRows {
 		return false
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.Unchanged++
+	l.Unchanged += int64(known & hadRows)
 	return true
 }
 
@@ -89,6 +94,8 @@ func (l *Ledger) enter(u *Unit) {
 		return
 	case u.volatile:
 		l.Stamps[id], l.Digest = Volatile, l.Digest^u.stamp.With(int64(id))
+	case len(u.files) == 0 && !isArchive(u.Path):
+		l.Stamps[id], l.Fresh = u.stamp&^hadRows, true
 	default:
 		l.Stamps[id], l.Fresh = u.stamp, true
 	}

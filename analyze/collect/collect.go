@@ -54,8 +54,10 @@ func (w *workshop) close() (err error) {
 	return errors.Join(err, os.RemoveAll(w.scratch))
 }
 
+type collector func(*workshop, *store.Store) ([]result.Collected, error)
+
 // into runs a collection, and then tidies the store.
-func into(ctx context.Context, dir string, run func(*workshop, *store.Store) ([]result.Collected, error)) (*result.Collection, error) {
+func into(ctx context.Context, dir string, sources []string, run collector) (*result.Collection, error) {
 	s, err := store.Create(dir)
 	if err != nil {
 		return nil, err
@@ -67,6 +69,13 @@ func into(ctx context.Context, dir string, run func(*workshop, *store.Store) ([]
 	hosts, err := run(w, s)
 	if err = errors.Join(err, w.close()); err != nil {
 		return nil, err
+	}
+	// A host need not have each of the chosen sources, as long as some host has.
+	hasLogs := func(h result.Collected) bool { return h.Read+h.Unchanged > 0 }
+	for i, h := range hosts {
+		if h.Failure == "" && !hasLogs(h) && (len(sources) == 0 || !slices.ContainsFunc(hosts, hasLogs)) {
+			hosts[i].Problems = append(hosts[i].Problems, "no logs were found")
+		}
 	}
 	return &result.Collection{Schema: result.Schema, Store: s.Dir, Hosts: hosts}, s.Sweep(ctx)
 }
@@ -86,7 +95,7 @@ func Local(ctx context.Context, dir string, read ingest.Options) (*result.Collec
 			hosts = append(hosts, root.Host)
 		}
 	}
-	return into(ctx, dir, func(w *workshop, s *store.Store) ([]result.Collected, error) {
+	return into(ctx, dir, read.Sources, func(w *workshop, s *store.Store) ([]result.Collected, error) {
 		outcomes := []result.Collected{}
 		for _, host := range hosts {
 			read.Roots = roots[host]

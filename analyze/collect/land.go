@@ -23,16 +23,13 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 	for _, d := range p.Damage {
 		outcome.Problems = append(outcome.Problems, d.Path+": "+d.Reason+"; the logs that are still there were read again")
 	}
-	if found.Read+found.Unchanged == 0 {
-		outcome.Problems = append(outcome.Problems, "no logs were found")
-	}
 	var segments []store.Segment
 	if found.Read+int64(len(found.Successors)) > 0 || len(p.Heads) > 1 {
 		database, err := w.engine()
 		if err != nil {
 			return outcome, err
 		}
-		if outcome.Rows, err = countRows(ctx, database); err != nil {
+		if outcome.Rows, err = database.Rows(ctx); err != nil {
 			return outcome, err
 		}
 		if segments, err = rewrite(ctx, database, p, found); err != nil {
@@ -47,15 +44,6 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 		}
 	}
 	return outcome, p.Commit(segments, found.Stamps, found.Digest)
-}
-
-func countRows(ctx context.Context, database *duck.Database) (rows int64, err error) {
-	var counts []string
-	for _, t := range table.All {
-		counts = append(counts, "(SELECT count(*) FROM "+t.Name+")")
-	}
-	err = database.QueryRowContext(ctx, "SELECT "+strings.Join(counts, " + ")).Scan(&rows)
-	return rows, err
 }
 
 // rewrite stages the new rows together with what stays of the segments that they disturb. It returns all segments.

@@ -50,6 +50,16 @@ func (d *Database) WriteParquet(ctx context.Context, query, path string) (rows i
 	return rows, err
 }
 
+// Rows counts the rows of all tables.
+func (d *Database) Rows(ctx context.Context) (rows int64, err error) {
+	var counts []string
+	for _, t := range table.All {
+		counts = append(counts, "(SELECT count(*) FROM "+t.Name+")")
+	}
+	err = d.QueryRowContext(ctx, "SELECT "+strings.Join(counts, " + ")).Scan(&rows)
+	return rows, err
+}
+
 // Empty removes the rows of the tables, and whatever else has been defined.
 func (d *Database) Empty(ctx context.Context) error {
 	const drops = `SELECT string_agg('DROP ' || if(table_type = 'VIEW', 'VIEW ', 'TABLE ') || table_name || ';', '')

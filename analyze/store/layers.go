@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -48,7 +49,8 @@ func LayerOf(engine Engine, purpose string, manifests ...*Manifest) Layer {
 }
 
 // Define makes the snapshot's rows the engine's tables. raw, if it has any hosts, is what was just read from logs.
-func (sn *Snapshot) Define(ctx context.Context, engine Engine, raw Layer) error {
+// ofFiles, unless it is empty, is a condition on the table files, and only the logs of those files are kept.
+func (sn *Snapshot) Define(ctx context.Context, engine Engine, raw Layer, ofFiles string) error {
 	alone, stacked := sn.stack(raw.Machines)
 	var layers []Layer
 	if len(raw.Machines) > 0 {
@@ -63,12 +65,19 @@ func (sn *Snapshot) Define(ctx context.Context, engine Engine, raw Layer) error 
 		}
 	}
 	plain := LayerOf(engine, "read", alone...)
-	for _, t := range table.All {
+	// Each table is chosen by way of one before it.
+	first := []*table.Table{table.Files.Table, table.Sessions.Table}
+	conditions := map[*table.Table]string{first[0]: ofFiles, first[1]: "file_id IN (SELECT file_id FROM files)"}
+	rest := slices.DeleteFunc(slices.Clone(table.All), func(t *table.Table) bool { return slices.Contains(first, t) })
+	for _, t := range slices.Concat(first, rest) {
 		query := plain.Select(t)
 		if len(layers) > 1 {
 			query += fmt.Sprintf("\nUNION ALL SELECT %s FROM %s", strings.Join(t.ColumnNames(), ", "), Merged(t))
 		} else if len(layers) == 1 {
 			query += "\nUNION ALL " + layers[0].Select(t)
+		}
+		if ofFiles != "" {
+			query = fmt.Sprintf("SELECT * FROM (%s) r WHERE %s", query, cmp.Or(conditions[t], "log_id IN (SELECT log_id FROM raw_sessions)"))
 		}
 		if err := engine.Define(ctx, t.Name, query, false); err != nil {
 			return fmt.Errorf("the store's table %s: %w", t.Name, err)

@@ -55,7 +55,7 @@ func configure(address string) (config *driver.Config, shown string, err error) 
 	}
 	return &driver.Config{
 		ServerURI: server.String(), Source: "inquest", Catalog: catalog, TimeZone: "UTC", AccessToken: token,
-		RequestRetryTimeout: new(10 * time.Second),
+		RequestRetryTimeout: new(5 * time.Second),
 	}, shown, nil
 }
 

@@ -18,7 +18,7 @@ type plan struct {
 	entries func() ([]entry, error)
 }
 
-var suiteOrder = []string{"peers", "formats", "shapes", "scale", "gate", "store", "repair"}
+var suiteOrder = []string{"peers", "formats", "shapes", "scale", "gate", "store", "fleet", "repair"}
 
 var suites = map[string]func(*bench) []plan{
 	"peers":   (*bench).peers,
@@ -27,6 +27,7 @@ var suites = map[string]func(*bench) []plan{
 	"scale":   (*bench).scale,
 	"gate":    (*bench).gate,
 	"store":   (*bench).store,
+	"fleet":   (*bench).fleet,
 	"repair":  (*bench).repair,
 }
 
@@ -139,7 +140,7 @@ func sizeNote(path string, c *corpus) func() (string, error) {
 	}
 }
 
-// store relies on the order of a round: the first entry makes the store that the later ones use.
+// store relies on the order of a round: the first collect makes the store that the later ones use.
 func (b *bench) store() []plan {
 	return []plan{b.onSource("claude-code", func(c *corpus) []entry {
 		dir := b.scratch("store")
@@ -147,7 +148,8 @@ func (b *bench) store() []plan {
 		first.before, first.after = func() error { return os.RemoveAll(dir) }, sizeNote(dir, c)
 		again := b.ours("collect with nothing new", c, first.argv[1:]...)
 		again.against, again.after = []string{first.name}, first.after
-		entries := []entry{first, again, b.ccusageOn("claude-code", c)}
+		first.against = []string{"report"}
+		entries := []entry{b.totalling("report", c), first, again, b.ccusageOn("claude-code", c)}
 		for _, command := range []string{"usage", "report"} {
 			e := b.ours(command+" from the store", c, command, "--format", "json", dir)
 			e.tokens, e.against = inquestTokens, []string{"ccusage"}
