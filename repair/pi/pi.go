@@ -47,8 +47,16 @@ type round struct {
 	items []int64
 }
 
-func mendFile(job *mend.Job) (err error) {
-	faults := transcript.Round(job, format.NoHeader, format.NoFinalNewline)
+func mendFile(job *mend.Job) error {
+	alongside := []string{format.NoHeader, format.NoFinalNewline}
+	plain, err := transcript.HidesNothing(job)
+	if err != nil {
+		return err
+	}
+	if plain { // the results of a torn call go with it, which spares a round
+		alongside = append(alongside, format.NoCall)
+	}
+	faults := transcript.Round(job, alongside...)
 	if len(faults) == 0 {
 		return nil
 	}

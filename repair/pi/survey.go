@@ -81,7 +81,7 @@ func survey(job *mend.Job, faults transcript.Faults, chain *transcript.Chain) (*
 
 func (s *surveyor) visit(l *edit.Line) error {
 	kind := l.Get("type").Str
-	if !transcript.IsRecord(l) || kind == "session" {
+	if !transcript.IsRecord(l) || kind == "session" || s.byLine[l.Number].Has(transcript.Damage...) {
 		return nil
 	}
 	e := &entry{id: l.Get("id").Str, parent: l.Get("parentId").Str, line: l.Number, index: len(s.entries) + 1}

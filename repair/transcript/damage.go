@@ -37,6 +37,23 @@ func Round(job *mend.Job, alongside ...string) Faults {
 	return append(damage, all.Of(alongside...)...).WithItems(job)
 }
 
+// HidesNothing reports whether no damaged line holds a whole record, so that the other faults are what they seem.
+func HidesNothing(job *mend.Job) (bool, error) {
+	damage := Faults(job.Faults).Of(Damage...)
+	byLine, last, hides := damage.ByLine(), damage.LastLine(), damage.Has(ingest.GluedLine)
+	err := job.ReadLines(job.Path, func(l *edit.Line) error {
+		if hides || l.Number > last {
+			return mend.ErrStop
+		}
+		if byLine[l.Number] != nil {
+			records, _ := wholeFromStart(l.Text, gjson.ValidBytes)
+			hides = len(records) > 0
+		}
+		return nil
+	})
+	return !hides, err
+}
+
 // Salvage leaves a damaged line with its last whole record, or drops it. It returns the earlier ones, which the
 // caller inserts, and the fragment that goes.
 // openings are how records begin, and a record has one of the fields in marks, which tells it from a part of a torn one.

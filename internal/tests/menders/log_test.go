@@ -121,12 +121,12 @@ func (l *log) links() (id, parent string) {
 }
 
 // remove takes a record out, and closes the chain.
-func (l *log) remove(i int) (line string) {
-	line, l.lines = l.lines[i], slices.Delete(slices.Clone(l.lines), i, i+1)
+func (l *log) remove(i int) {
+	line := l.lines[i]
+	l.lines = slices.Delete(l.lines, i, i+1)
 	if id, parent := l.links(); gjson.Get(line, id).Exists() {
 		l.replaceAll(`"`+parent+`":`+gjson.Get(line, id).Raw, `"`+parent+`":`+gjson.Get(line, parent).Raw)
 	}
-	return line
 }
 
 // insertAfter links a record in under a new id, between another and its children.
