@@ -18,6 +18,9 @@ func (p *plan) tell(r *result.Repair) {
 	watch := watch{assumeStopped: p.AssumeStopped}
 	for _, c := range p.patients() {
 		session := p.describe(c)
+		if len(session.Faults)+len(session.Changes) == 0 && !c.named {
+			continue // it only changes along with another, which lists it
+		}
 		if session.Status == result.Planned {
 			if err := watch.foresee(c.set.source(), c.set.edited()); err != nil {
 				session.Reason = err.Error()
@@ -62,7 +65,7 @@ func (p *plan) describe(c *patient) result.SessionRepair {
 		s.Status = result.Mended
 	}
 	s.Faults = p.faultsOf(c)
-	s.Blocked = slices.ContainsFunc(s.Faults, func(f result.RepairFault) bool { return f.Blocks && !(f.Mendable && c.set.done) })
+	s.Blocked = slices.ContainsFunc(s.Faults, func(f result.RepairFault) bool { return f.Blocks && (!f.Mendable || !c.set.done) })
 	for _, outside := range c.Outcome.Outside {
 		s.Outside = append(s.Outside, result.OutsideFile{Path: outside.Path, Why: excerpt.Of(outside.Why)})
 	}
@@ -92,8 +95,9 @@ func (p *plan) describe(c *patient) result.SessionRepair {
 // faultsOf lists each kind of fault once: those that were found, and then any that the edits laid bare.
 func (p *plan) faultsOf(c *patient) []result.RepairFault {
 	// A symptom stays in the log, but no longer blocks once its cause is gone. Of a named item only the user knows that.
+	excused := c.named && len(c.Outcome.Changes) > 0
 	stays := c.after.count(func(o result.Occurrence) bool {
-		return p.concerns(o) && (!isSymptom(o) || o.Blocks && !(c.named && len(c.Outcome.Changes) > 0))
+		return p.concerns(o) && (!isSymptom(o) || o.Blocks && !excused)
 	})
 	faults, listed := []result.RepairFault{}, map[string]int{}
 	for _, state := range []*condition{c.before, c.after} {

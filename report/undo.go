@@ -17,14 +17,14 @@ func undoPage(page Page, u *result.Undo, _ Style) {
 		pastRepairs(page, u)
 		return
 	}
-	restored := 0
+	var restored int64
 	for _, s := range u.Sessions {
 		if s.Status == result.Restored {
 			restored++
 		}
 	}
 	if len(u.Sessions) > 0 {
-		page.Text(fmt.Sprintf("Repair %s: restored %d of %s.", u.ID, restored, human.Count(len(u.Sessions), "session")))
+		page.Text(fmt.Sprintf("Repair %s: restored %s of %s.", u.ID, human.Number(restored), human.Count(len(u.Sessions), "session")))
 	} else if len(u.Interrupted) == 0 {
 		page.Text(fmt.Sprintf("Repair %s is undone already.", u.ID))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/tangle"
+	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/process"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/edit"
@@ -84,7 +85,7 @@ func restore(job *mend.Job, damage result.Occurrence) error {
 		if err != nil || !whole || !isSubsequence(own, theirs) {
 			continue
 		}
-		job.Did(mend.Change{What: fmt.Sprintf("restore the journal from its whole copy, which has %d more records", len(theirs)-len(own))})
+		job.Did(mend.Change{What: "restore the journal from its whole copy, which has " + human.Count(len(theirs)-len(own), "more record")})
 		job.Consult(other.Path)
 		return job.Rewrite(job.Path, func(dst io.Writer, _ *os.File) error {
 			known := map[uint64]bool{}

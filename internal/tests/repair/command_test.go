@@ -79,7 +79,7 @@ func TestDiffIsRedactedAndInert(t *testing.T) {
 	captain := g.WedgedTeam(1)
 	worker := captain.Turns[1].Steps[0].Calls[0].Child
 	steps := worker.Turns[len(worker.Turns)-1].Steps
-	steps[len(steps)-1].Calls[0].Input = strings.Repeat("long ", 500) + "push " + secret
+	steps[len(steps)-1].Calls[0].Input = "push " + secret + strings.Repeat(" long", 500)
 	captain.Team.Tasks[1].Subject = "\x1b[2J use " + secret
 	_, err := synth.Write(home, synth.DSH(3, synth.Batched), captain)
 	testkit.Must(t, err)

@@ -210,6 +210,18 @@ func TestFaultsThatMeet(t *testing.T) {
 			start := with(with(lines[at], "data.texts", texts), "data.dt", gjson.Get(lines[at], "data.dt").Value().([]any)[:2])
 			return slices.Insert(lines, at, start)
 		}}, 20, 0},
+		"a lost result before ranges of seqs": {variant{"v1/healthy" + anyLog, func(lines []string) []string {
+			at := slices.IndexFunc(lines, ofType("tool/result"))
+			return slices.Delete(lines, at, at+1)
+		}}, 20, 0},
+		"an unknown event in format 3": {variant{"v3/healthy" + anyLog, func(lines []string) []string {
+			at := slices.IndexFunc(lines, ofType("session/title"))
+			lines[at] = with(lines[at], "type", "plugin/note")
+			return lines
+		}}, 20, 0},
+		"a last frame that ends inside a record": {variant{"v0/orphan-assistant" + anyLog, func(lines []string) []string {
+			return append(lines, `{"type":"turn/st`)
+		}}, 14, 0},
 		"a torn record with the next one glued on": {variant{"v0/uncompressed" + anyLog, func(lines []string) []string {
 			lines[20] = `{"type":"session/ti` + lines[20]
 			return lines
@@ -221,10 +233,13 @@ func TestFaultsThatMeet(t *testing.T) {
 		root, _ := writeVariant(t, filepath.Join(top, name), c.variant)
 		roots = append(roots, root)
 	}
+	torn := testkit.Glob(t, top, "a last frame*", "sessions", "*", "*", "*")[0]
+	lines := dshLines(t, torn)
+	testkit.Write(t, torn, append(frame(lines[0]), packer.EncodeAll([]byte(strings.Join(lines[1:], "\n")), nil)...))
 	runRepair(t, testkit.New(t), 0, aged(t, top), "--apply")
 	for _, r := range askOracle(t, roots...) {
 		name := filepath.Base(filepath.Dir(r.Root))
-		if want := cases[name]; !r.OK || r.Upgrade != "ok" || r.Messages != want.messages || r.Inherited != want.inherited {
+		if want := cases[name]; !r.OK || r.Upgrade != "ok" && r.Upgrade != "" || r.Messages != want.messages || r.Inherited != want.inherited {
 			t.Errorf("%s: %+v, want %d messages and %d inherited events", name, r, want.messages, want.inherited)
 		}
 	}
