@@ -64,6 +64,9 @@ func mendFile(job *mend.Job) (err error) {
 	w := rewrite{job: job, path: job.Path, faults: r.byLine, visit: r.visit, renumbers: faults.Has(renumbering...)}
 	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
 		if w.rebuilt, err = rebuildHeader(job, lost[0]); w.rebuilt == nil {
+			for _, fault := range transcript.Faults(job.Faults).Without(format.NoHeader) {
+				job.Leave(fault, "the header must be mended first")
+			}
 			return err
 		}
 		w.header = parseHeader(w.rebuilt)

@@ -64,7 +64,11 @@ func readHeader(job *mend.Job, path string) (h header, err error) {
 }
 
 // clues are the first records of a rollout that has lost its header.
-type clues struct{ remains, first, context, settings gjson.Result }
+type clues struct {
+	remains, first, context, settings gjson.Result
+	// lowest is the least of their ordinals.
+	lowest int64
+}
 
 func gatherClues(job *mend.Job, firstLine int64) (c clues, err error) {
 	const within = 100
@@ -72,7 +76,10 @@ func gatherClues(job *mend.Job, firstLine int64) (c clues, err error) {
 	err = job.ReadLines(job.Path, func(l *edit.Line) error {
 		record := gjson.Parse(string(l.Text))
 		if l.Number >= firstLine && !c.first.Exists() && gjson.ValidBytes(l.Text) {
-			c.first = record
+			c.first, c.lowest = record, record.Get("ordinal").Int()
+		}
+		if ordinal := record.Get("ordinal"); ordinal.Exists() && gjson.ValidBytes(l.Text) {
+			c.lowest = min(c.lowest, ordinal.Int())
 		}
 		switch {
 		case isHeader(l.Text) && (l.Number <= firstLine || record.Get("payload.id").Str == thread):
@@ -128,7 +135,7 @@ func rebuildHeader(job *mend.Job, fault result.Occurrence) ([]byte, error) {
 	first := payload.Get("history_base.end_ordinal_exclusive").Int()
 	// Numbers that begin this late are those of a fork, and only the header said what it was forked from.
 	const longestLostStart = 3
-	if first == 0 && ordinal.Int() > fault.Line+longestLostStart {
+	if first == 0 && c.lowest > fault.Line+longestLostStart {
 		if !job.MayLose(fault, "the link to the records that came before, which only the lost header had") {
 			return nil, nil
 		}

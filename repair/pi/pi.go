@@ -104,8 +104,10 @@ func (r *round) visit(l *edit.Line) error {
 		r.chain.Keep(id)
 	}
 	r.chain.Relink(l)
-	if before := r.trail.Pass(id); faults.Has(format.MissingParent, format.ParentCycle) {
-		r.chain.Bridge(r.job, l, before)
+	if !r.plan.shadowed[l.Number] {
+		if before := r.trail.Pass(id); faults.Has(format.MissingParent, format.ParentCycle) {
+			r.chain.Bridge(r.job, l, before)
+		}
 	}
 	if faults.Has(format.RefusedItem) && unsign(l) {
 		r.items = append(r.items, l.Number)

@@ -22,7 +22,9 @@ type plan struct {
 	revived map[int64]bool
 	// firstKept is the entry from which a compaction is to keep.
 	firstKept map[int64]*entry
-	leaf      int64
+	// shadowed are the entries whose id a later one has too. pi knows only the later, so they cannot be parents.
+	shadowed map[int64]bool
+	leaf     int64
 }
 
 // An entry is what the plan needs of a line. In version 1 it has no id, and its index stands for one.
@@ -53,11 +55,14 @@ type surveyor struct {
 
 func survey(job *mend.Job, faults transcript.Faults, chain *transcript.Chain) (*plan, error) {
 	s := surveyor{
-		plan: plan{dropped: map[int64]bool{}, added: map[int64][][]byte{}, revived: map[int64]bool{}, firstKept: map[int64]*entry{}},
-		job:  job, chain: chain, byLine: faults.ByLine(),
+		plan: plan{
+			dropped: map[int64]bool{}, added: map[int64][][]byte{}, revived: map[int64]bool{},
+			firstKept: map[int64]*entry{}, shadowed: map[int64]bool{},
+		},
+		job: job, chain: chain, byLine: faults.ByLine(),
 		byID: map[string]*entry{}, at: map[int64]*entry{}, callers: map[string][]*entry{},
 	}
-	if faults = faults.Of(pairing...); len(faults) == 0 {
+	if !faults.Has(pairing...) && !faults.Has(format.MissingParent, format.ParentCycle) {
 		return &s.plan, nil
 	}
 	for _, fault := range faults.Of(format.EarlyResult, format.LateResult, format.ResultOfFailed) {
@@ -67,11 +72,14 @@ func survey(job *mend.Job, faults transcript.Faults, chain *transcript.Chain) (*
 		return nil, err
 	}
 	for _, e := range s.entries {
+		if s.byID[e.id] != e && e.id != "" {
+			s.shadowed[e.line] = true
+		}
 		if e.keptIndex > 0 && e.keptIndex <= int64(len(s.entries)) {
 			s.firstKept[e.line] = s.entries[e.keptIndex-1] // its index changes if earlier entries go
 		}
 	}
-	for _, fault := range faults {
+	for _, fault := range faults.Of(pairing...) {
 		if e := s.at[fault.Line]; e != nil {
 			s.mend(fault, e)
 		}

@@ -66,7 +66,13 @@ func damage(call string) []fault {
 	return []fault{
 		{"zeros", "bad-line", func(l *log) { l.lines = slices.Insert(l.lines, inside(l), "\x00\x00\x00\x00") }},
 		{"lost newline", "glued-line", func(l *log) { l.lines[l.pick(call, "IN-")] += glued }},
-		{"torn call", "bad-line", func(l *log) { l.tear(l.pick(call, "IN-"), false) }},
+		{"torn call", "bad-line", func(l *log) {
+			// Calls 6 and 7 may share an id. With one of them torn, nothing would tell their results apart.
+			calls := slices.DeleteFunc(l.all(call, "IN-"), func(i int) bool {
+				return strings.Contains(l.lines[i], "IN-6.") || strings.Contains(l.lines[i], "IN-7.")
+			})
+			l.tear(calls[l.dice.IntN(len(calls))], false)
+		}},
 		{"torn and glued", "glued-line", func(l *log) { l.tear(inside(l), true) }},
 	}
 }

@@ -1,7 +1,8 @@
 package menders
 
 import (
-	"path/filepath"
+	"encoding/binary"
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -44,14 +45,51 @@ func fuzz(f *testing.F, format synth.Format) {
 			return
 		}
 		after := stateOf(t, home)
-		for _, line := range l.lines {
-			if m := mark.FindString(sent(line)); strings.HasPrefix(m, "ASK") && len(l.all(line)) > 0 && !strings.Contains(after[l.path], m) {
-				t.Errorf("the prompt %s was lost", m)
-			}
-		}
+		expectKept(l, after)
 		repairInProcess(t, home)
 		after.expect(t, home, "after a second repair")
 	})
+}
+
+// The fuzzer manages a few repairs a second. One run of the command takes hundreds of its scripts.
+func TestRandomEditsOfLinesAreMendedOrLeft(t *testing.T) {
+	for _, format := range lineFormats {
+		t.Run(format.Source, func(t *testing.T) {
+			t.Parallel()
+			home, shell := t.TempDir(), testkit.New(t)
+			var logs []*log
+			for seed := range uint64(sessionCount()) {
+				l := generate(t, home, format.Format, seed)
+				for range 1 + l.dice.IntN(6) {
+					spoil(l, binary.BigEndian.AppendUint64(nil, l.dice.Uint64()), `\ud83d`)
+				}
+				l.save()
+				logs = append(logs, l)
+			}
+			var r result.Repair
+			testkit.Must(t, json.Unmarshal([]byte(shell.Run("repair", home, "--apply", "--assume-stopped", "--format", "json").Stdout), &r))
+			for _, session := range r.Sessions {
+				if session.Status != result.Mended && session.Status != result.Left || session.Blocked {
+					t.Errorf("%+v", session)
+				}
+			}
+			after := stateOf(t, home)
+			for _, l := range logs {
+				expectKept(l, after)
+			}
+			shell.Run("repair", home, "--apply", "--assume-stopped")
+			after.expect(t, home, "after a second repair")
+		})
+	}
+}
+
+// expectKept checks that each prompt, answer and call of a whole record is still in the file.
+func expectKept(l *log, after state) {
+	for _, m := range l.marks() {
+		if !strings.HasPrefix(m, "OUT") && !strings.Contains(after[l.path], m) {
+			l.t.Errorf("%s has lost %s", l.path, m)
+		}
+	}
 }
 
 func spoil(l *log, step []byte, stray string) {
@@ -83,7 +121,7 @@ func repairInProcess(t *testing.T, home string) *result.Repair {
 	testkit.Must(t, err)
 	prices, err := analyze.LoadPrices()
 	testkit.Must(t, err)
-	read := ingest.Options{Formats: formats.All, Roots: []ingest.Root{{Host: "here", Path: filepath.Clean(home)}}}
+	read := ingest.Options{Formats: formats.All, Roots: []ingest.Root{{Host: "here", Path: home}}}
 	r, err := mender.Run(t.Context(), mender.Options{
 		Analysis: analyze.Options{Read: read, Rules: rules, Prices: prices, AsOf: time.Now()}, Apply: true, AssumeStopped: true,
 	})

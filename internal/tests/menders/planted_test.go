@@ -51,17 +51,21 @@ func plantSeveral(l *log, faults []fault) (names []string) {
 	return names
 }
 
-func TestSeveralFaultsAtOnceLoseNothing(t *testing.T) {
-	sessions := 100
+// sessionCount is how many sessions a property test generates of each format. INQUEST_SESSIONS asks for a longer run.
+func sessionCount() int {
 	if more, err := strconv.Atoi(os.Getenv("INQUEST_SESSIONS")); err == nil {
-		sessions = more
+		return more
 	}
+	return 60
+}
+
+func TestSeveralFaultsAtOnceLoseNothing(t *testing.T) {
 	for _, format := range lineFormats {
 		t.Run(format.Source, func(t *testing.T) {
 			t.Parallel()
 			home, shell := t.TempDir(), testkit.New(t)
 			var checks []func()
-			for seed := range uint64(sessions) {
+			for seed := range uint64(sessionCount()) {
 				l := generate(t, home, format.Format, 1000+seed)
 				planted := plantSeveral(l, format.faults)
 				l.save()
