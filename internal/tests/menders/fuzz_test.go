@@ -25,7 +25,9 @@ func FuzzPi(f *testing.F)         { fuzz(f, synth.Pi) }
 // fuzz spoils a healthy session by a script, in which each five bytes are an edit of a line, and by a stray text.
 // The repair runs in this process, so that its coverage guides the fuzzer.
 func fuzz(f *testing.F, format synth.Format) {
-	for _, seed := range []string{"", "a few edits of lines, as bytes", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "\x03\x00\x00\x10\x00\x05\x09\x01\x80\x07"} {
+	for _, seed := range []string{
+		"", "a few edits of lines, as bytes", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "\x03\x00\x00\x10\x00\x05\x09\x01\x80\x07",
+	} {
 		f.Add([]byte(seed), `\ud83d"}]}`)
 	}
 	f.Fuzz(func(t *testing.T, script []byte, stray string) {
