@@ -43,7 +43,7 @@ func (t *terminal) separate() {
 // wrapped writes text after first, which is as wide as the hang that further lines get.
 func (t *terminal) wrapped(first, hang, text string) {
 	for _, line := range wrap(Inert(text), pageWidth-len(hang)) {
-		t.WriteString(strings.TrimRight(first+line, " ") + "\n")
+		t.WriteString(strings.TrimRight(first+Inert(line), " ") + "\n") // a break can leave a CI command at the start
 		first = hang
 	}
 }
