@@ -12,14 +12,17 @@ type callIndex struct {
 	// paidFor is the latest call that a payment has claimed.
 	paidFor  table.Ref
 	failures []failure
+	// answered counts the calls that have a result, and surplus the other results.
+	answered, surplus int64
 }
 
 type announced struct {
-	ordinal table.Ref
-	key     table.Ref
-	input   table.Ref
-	tool    string
-	intent  table.Intent
+	ordinal  table.Ref
+	key      table.Ref
+	input    table.Ref
+	tool     string
+	intent   table.Intent
+	answered bool
 }
 
 // Announce numbers a call so that results can find it, and reports whether its id was used before.
@@ -45,7 +48,7 @@ func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
 	}
 	id := table.Key(c.ID)
 	_, reused = l.calls.byID[id]
-	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.InputHash, c.Tool, c.Intent}
+	l.calls.byID[id] = announced{c.Ordinal, c.Key, c.InputHash, c.Tool, c.Intent, false}
 	return reused
 }
 
@@ -85,7 +88,15 @@ func (l *Log) Result(r table.Result) {
 	if l.SpendOnly() {
 		return
 	}
-	call, found := l.calls.byID[table.Key(r.CallID)]
+	id := table.Key(r.CallID)
+	call, found := l.calls.byID[id]
+	if found && !call.answered {
+		call.answered = true
+		l.calls.byID[id] = call
+		l.calls.answered++
+	} else {
+		l.calls.surplus++
+	}
 	r.Ordinal, r.Intent = call.ordinal, call.intent
 	switch {
 	case found && r.Restated: // another writer's answer to the same call

@@ -46,6 +46,9 @@ func (u *Unit) NewLog(f *File) *Log {
 // SpendOnly reports whether only the session and its usage are wanted. Other rows are then dropped.
 func (l *Log) SpendOnly() bool { return l.unit.SpendOnly() }
 
+// Brief reports whether routine events can be left out. See Options.
+func (l *Log) Brief() bool { return l.unit.options.Brief || l.SpendOnly() }
+
 // At returns the origin of the current record, and widens the session's span to its time.
 func (l *Log) At(time table.Time) table.Origin {
 	if l.Session.StartedAt == 0 {
@@ -131,6 +134,7 @@ func (l *Log) Close() {
 		return
 	}
 	l.closeTurn()
+	l.Session.Unpaired = int64(l.calls.latest) - l.calls.answered + l.calls.surplus
 	l.closed, l.calls = true, callIndex{}
 	s := &l.Session
 	if l.main.Records() == 0 && s.Kind != table.RunLog {

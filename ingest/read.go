@@ -30,6 +30,9 @@ type Options struct {
 	Sources []string
 	// SpendOnly lets readers pass over whatever has no bearing on tokens and cost.
 	SpendOnly bool
+	// Brief lets readers leave out the events that no built-in rule looks at, and only a timeline shows:
+	// spawns, settles, and the boundaries and messages of steps that are in order.
+	Brief bool
 	// Workers is the number of units read at once. 0 means one for each core.
 	Workers int
 	// Scratch is a private folder, which the caller removes, for archive entries and database copies.

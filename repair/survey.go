@@ -59,6 +59,7 @@ FROM logs WHERE NOT archived ORDER BY copy_number, path, id`
 
 func takeSurvey(ctx context.Context, options analyze.Options) (s *survey, err error) {
 	options.ReadStores, options.Engine = false, "" // a store's rows name files that the user has not given
+	options.Read.Brief = true
 	analysis, err := analyze.Open(ctx, options)
 	if err != nil {
 		return nil, err

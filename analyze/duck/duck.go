@@ -31,6 +31,7 @@ func Open(ctx context.Context, memory int64, scratch string) (*Database, error) 
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
 		"memory_limit":                 {fmt.Sprintf("%dB", memory)},
+		"preserve_insertion_order":     {"false"},
 		"temp_directory":               {scratch},
 	}
 	connector, err := duckdb.NewConnector(instance+"?"+options.Encode(), nil)

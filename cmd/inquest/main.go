@@ -42,7 +42,7 @@ func main() {
 
 // relaxCollector returns memory that is never touched, and so never resident. The live heap is a few
 // megabytes, at which the collector would run hundreds of times a second; this makes it seem larger.
-func relaxCollector() []byte { return make([]byte, 32<<20) }
+func relaxCollector() []byte { return make([]byte, 16<<20) }
 
 func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
 	err := dispatch(&invocation{ctx: ctx, stdout: stdout, stderr: stderr}, arguments)

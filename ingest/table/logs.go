@@ -59,6 +59,7 @@ type Session struct {
 	EndedAt        Time   `col:"ended_at" doc:"its latest record"`
 	Completeness   int64  `col:"completeness" doc:"the copy where this is greatest stands for the identity"`
 	SentFrom       Ref    `col:"sent_from" doc:"the first line that is still sent to the model; earlier ones were compacted away"`
+	Unpaired       int64  `col:"unpaired" doc:"calls with no result, and results beyond the first of a call; where it is 0 the rules need not look"`
 	IfNoCall       Effect `col:"if_no_call" doc:"the effect of a result that has no call: blocks, latent or heals"`
 	IfEarlyResult  Effect `col:"if_early_result" doc:"the effect of a result that comes before its call"`
 	IfSecondResult Effect `col:"if_second_result" doc:"the effect of two results for one call"`

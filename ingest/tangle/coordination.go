@@ -28,7 +28,7 @@ var (
 func intentOf(tool string, input []byte) table.Intent {
 	has := func(text string) bool { return bytes.Contains(input, []byte(text)) }
 	switch {
-	case strings.ContainsAny(tool, "_-") && verb.MatchString(tool):
+	case strings.Contains(tool, "coordination") || strings.ContainsAny(tool, "_-") && verb.MatchString(tool):
 		return table.Coordination
 	case has("jsonrpc") && (has("tools/call") || has("tools/list")) && shell.MatchString(tool):
 		// A call to a named host that has no word of coordination is for some other server.

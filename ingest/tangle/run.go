@@ -114,6 +114,9 @@ func (r *run) spawned(at table.Origin, e *event, top bool) {
 	}
 	n.parent = r.node(e.parent)
 	n.child, n.leads, n.depth = true, string(e.runtime) == "driver", n.parent.depth+1
+	if r.log.Brief() {
+		return
+	}
 	r.log.Event(table.Event{
 		Origin: at, Key: r.key(e), Kind: table.Spawn, Ref: string(e.id), Target: string(e.parent), State: string(e.runtime),
 		Amount: table.Some(n.depth), Excerpt: string(e.label),
@@ -123,10 +126,12 @@ func (r *run) spawned(at table.Origin, e *event, top bool) {
 func (r *run) settled(at table.Origin, e *event) {
 	n := r.node(e.id)
 	n.state, n.midTurn = cmp.Or(string(e.status), string(e.kind)), false
-	r.log.Event(table.Event{
-		Origin: at, Key: r.key(e), Kind: table.Settle, Ref: string(e.id), State: n.state,
-		Amount: table.Some(e.spend.Total()), Excerpt: string(e.text),
-	})
+	if !r.log.Brief() {
+		r.log.Event(table.Event{
+			Origin: at, Key: r.key(e), Kind: table.Settle, Ref: string(e.id), State: n.state,
+			Amount: table.Some(e.spend.Total()), Excerpt: string(e.text),
+		})
+	}
 	if n.state == "done" {
 		r.settleFailures(n, "recovered")
 	} else {

@@ -2,7 +2,7 @@
 -- severity: by effect
 -- summary: A tool result has no call, comes before it or apart from it, or comes twice.
 -- quiet: It is a pruned copy of a result, or the log's sequence repeats there.
--- needs: raw_tool_results
+-- needs: (SELECT log_id FROM raw_sessions WHERE unpaired > 0 UNION ALL SELECT log_id FROM raw_defects WHERE category = 'pairing') uneven
 -- label: BROKEN
 -- lead: 70
 -- message: {{with .detail}}{{.}}{{else}}the result of {{.ref}} {{if eq .signature "no-call"}}has no call{{else if eq .signature "early-result"}}comes

@@ -2,7 +2,7 @@
 -- severity: by effect
 -- summary: A tool call has no result: an error if that blocks a resume, a note if the harness heals it.
 -- quiet: The format keeps no results, or the call is an open end that a fork inherited.
--- needs: raw_tool_calls WHERE if_unanswered IS NOT NULL
+-- needs: raw_sessions WHERE unpaired > 0
 -- label: BROKEN
 -- lead: 70
 -- message: {{count .count "tool call"}} got no result, from {{.ref}} at {{.place}}{{if eq .severity "note"}}; the harness

@@ -1,14 +1,17 @@
 -- doc: Each call without a result, and each result without a call of its own, in every copy.
 -- materialise: true
-WITH unannounced AS (
+WITH uneven AS (
+  SELECT log_id FROM raw_sessions WHERE unpaired > 0
+), unannounced AS (
   SELECT * FROM raw_tool_results WHERE ordinal IS NULL AND NOT restated
 ), pairs AS (
   SELECT log_id, ordinal, sum(results) AS results
   FROM (
-    SELECT log_id, ordinal, 0 AS results FROM raw_tool_calls
+    SELECT log_id, ordinal, 0 AS results FROM raw_tool_calls WHERE if_unanswered IS NOT NULL
     UNION ALL
     SELECT log_id, ordinal, 1 FROM raw_tool_results WHERE ordinal IS NOT NULL
   ) both_sides
+  WHERE log_id IN (SELECT log_id FROM uneven)
   GROUP BY log_id, ordinal
   HAVING sum(results) <> 1
 ), unanswered AS (
