@@ -14,6 +14,8 @@ type Log struct {
 	Session table.Session
 	// File is where the next rows come from.
 	File *File
+	// Turn is how the open turn would end if nothing more came: an origin and a state, or what Failure returns.
+	Turn table.Event
 	// Inherited marks the next rows as copies from a parent, which no total counts.
 	Inherited bool
 	// Evidence says that no harness will resume this log, so that only damage to it matters.

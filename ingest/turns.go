@@ -42,8 +42,12 @@ func (l *Log) Responded(at table.Origin) {
 	l.settleFailures("recovered")
 }
 
-// EndTurn adds the end of a turn: e has its origin and state, or comes from Failure.
-func (l *Log) EndTurn(e table.Event) {
+// EndTurn adds the end of the open turn, as Turn has it, unless no turn is open.
+func (l *Log) EndTurn() {
+	e := l.Turn
+	if l.Turn = (table.Event{}); e.State == "" {
+		return
+	}
 	l.settleFailures("failed")
 	e.Kind, e.Amount = table.TurnEnd, table.Some(l.turn.responses)
 	l.turn.earlier, l.turn.responses = l.turn.earlier+l.turn.responses, 0
@@ -53,7 +57,8 @@ func (l *Log) EndTurn(e table.Event) {
 func (l *Log) closeTurn() {
 	l.settleFailures("failed")
 	if l.turn.responses > 0 {
-		l.EndTurn(table.Event{Origin: l.turn.last, State: turnOpen})
+		l.Turn = table.Event{Origin: l.turn.last, State: turnOpen}
+		l.EndTurn()
 	}
 }
 

@@ -23,7 +23,6 @@ type session struct {
 
 	chain    chain
 	response response
-	turn     table.Event // how the open turn would end if nothing more came
 	meter    meter
 	refusal  refusal
 	// open holds the calls of the latest response, until it is known whether the conversation went on.
@@ -140,16 +139,9 @@ func (s *session) user(at table.Origin, r *record, line ingest.Line) {
 		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "failed", Excerpt: jsonscan.Prose(r.prompt)})
 	}
 	if len(r.blocks) > 0 && bytes.HasPrefix(r.blocks[0].text, []byte(`"[Request interrupted by user`)) {
-		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
+		s.log.Turn = table.Event{Origin: at, State: ingest.TurnAborted}
 	}
-	s.endTurn()
-}
-
-func (s *session) endTurn() {
-	if s.turn.State != "" {
-		s.log.EndTurn(s.turn)
-		s.turn = table.Event{}
-	}
+	s.log.EndTurn()
 }
 
 func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
@@ -160,9 +152,9 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 			text = jsonscan.Prose(r.blocks[0].text)
 		}
 		s.log.RequestFailed(at, r.status, text)
-		s.turn = s.log.Failure(at, table.TurnEnd, r.status, text)
+		s.log.Turn = s.log.Failure(at, table.TurnEnd, r.status, text)
 		if r.withdrawn {
-			s.turn = ingest.Blame(s.turn, true)
+			s.log.Turn = ingest.Blame(s.log.Turn, true)
 		}
 		s.noteRefusal(text)
 		s.refusal.note(r, text)
@@ -174,10 +166,10 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 	if s.log.SpendOnly() {
 		return
 	}
-	s.turn, s.refusal = table.Event{Origin: at, State: ingest.TurnCompleted}, refusal{}
+	s.log.Turn, s.refusal = table.Event{Origin: at, State: ingest.TurnCompleted}, refusal{}
 	for i := range r.blocks {
 		if b := &r.blocks[i]; string(b.kind) == "tool_use" {
-			s.turn.State = ingest.TurnInterrupted
+			s.log.Turn.State = ingest.TurnInterrupted
 			s.call(at, b)
 		}
 	}
@@ -187,7 +179,7 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 func (s *session) finish() {
 	s.pay()
 	s.closeCalls(table.Heals)
-	s.endTurn()
+	s.log.EndTurn()
 	row := &s.log.Session
 	switch {
 	case s.log.File.Name() == sideRequests:

@@ -25,7 +25,6 @@ type session struct {
 	order   order
 	spend   spend
 	content content
-	turn    table.Event // how the open turn would end if nothing more came
 	// failedCalls holds the calls that an event showed as failed, until their output comes.
 	failedCalls map[table.Ref]bool
 }
@@ -44,7 +43,7 @@ func read(log *ingest.Log) header {
 		Needs:  func() bool { return !s.begun || s.awaitsOwnResponse() },
 	})
 	log.File.Blank()
-	s.endTurn()
+	s.log.EndTurn()
 	s.order.finish(log, s.header)
 	s.content.finish(log, s.model)
 	return s.header
@@ -158,25 +157,25 @@ func (s *session) event(at table.Origin, r *record) {
 func (s *session) turnEvent(at table.Origin, r *record) {
 	switch string(r.subtype) {
 	case "task_started":
-		s.endTurn()
+		s.log.EndTurn()
 	case "user_message":
-		if s.turn.State != ingest.TurnInterrupted { // early releases mark no turns; later ones take messages in mid-turn
-			s.endTurn()
+		if s.log.Turn.State != ingest.TurnInterrupted { // early releases mark no turns; later ones take messages in mid-turn
+			s.log.EndTurn()
 		}
 	case "error":
 		s.fail(at, 0, jsonscan.On(r.message).Text())
 	case "turn_aborted":
-		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
-		s.endTurn()
+		s.log.Turn = table.Event{Origin: at, State: ingest.TurnAborted}
+		s.log.EndTurn()
 	case "task_complete":
 		switch {
-		case s.turn.State == ingest.TurnError: // an error event has told it
+		case s.log.Turn.State == ingest.TurnError: // an error event has told it
 		case jsonscan.Present(r.failure):
 			s.fail(at, statusIn(r.failure), cmp.Or(jsonscan.GetText(r.failure, "message"), ingest.Start(r.failure)))
 		default:
-			s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+			s.log.Turn = table.Event{Origin: at, State: ingest.TurnCompleted}
 		}
-		s.endTurn()
+		s.log.EndTurn()
 	}
 }
 
@@ -199,16 +198,9 @@ func (s *session) fail(at table.Origin, status int64, text string) {
 	s.content.refused = ingest.NamedSeal(text)
 	// What a fork inherits lies in another file, so an item that is not here may still be sent.
 	namesItem := s.content.refused != ingest.Seal{} && s.header.base == nil
-	s.turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, status, text), namesItem, detectedErrors...)
+	s.log.Turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, status, text), namesItem, detectedErrors...)
 	if strings.Contains(text, "compact task") {
 		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "failed", Excerpt: text})
-	}
-}
-
-func (s *session) endTurn() {
-	if s.turn.State != "" {
-		s.log.EndTurn(s.turn)
-		s.turn = table.Event{}
 	}
 }
 
@@ -233,7 +225,7 @@ func (s *session) item(at table.Origin, p *payload) {
 	}
 	if state != "" && !at.Inherited {
 		s.spend.responded, s.content.refused = true, ingest.Seal{}
-		s.turn = table.Event{Origin: at, State: state}
+		s.log.Turn = table.Event{Origin: at, State: state}
 	}
 	if !s.log.SpendOnly() {
 		s.content.check(at, p)

@@ -106,7 +106,8 @@ func (s *session) turnEnd(at table.Origin, r *record) {
 	}
 	s.closeStep(table.Blocks)
 	s.steps.uncertain = s.sequence.restated
-	s.log.EndTurn(end)
+	s.log.Turn = end
+	s.log.EndTurn()
 }
 
 func (s *session) compactionEnd(at table.Origin, r *record) {

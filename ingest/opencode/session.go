@@ -23,7 +23,6 @@ var detectedErrors = []string{"text content blocks must", "`tool_use` ids must b
 type session struct {
 	log     *ingest.Log
 	content content
-	turn    table.Event // how the open turn would end if nothing more came
 	model   string
 }
 
@@ -38,7 +37,7 @@ func newSession(log *ingest.Log, row sessionRow) *session {
 }
 
 func (s *session) finish() {
-	s.endTurn()
+	s.log.EndTurn()
 	s.content.finish(s.log, s.model)
 	s.log.Close()
 }
@@ -67,7 +66,7 @@ func (s *session) message(m *message) {
 	s.count(s.at(m.row, m.created), BadMessage, m.id, m.unreadable)
 	s.model = cmp.Or(m.model, s.model)
 	if m.role == "user" {
-		s.endTurn()
+		s.log.EndTurn()
 	} else if m.role != "assistant" && m.unreadable == nil {
 		s.log.File.Unknown()
 	}
@@ -161,26 +160,19 @@ func (s *session) outcome(m *message) {
 	compaction := table.Event{Origin: at, Kind: table.Compaction, Key: table.Key(Name, string(table.Compaction)).With(int64(m.created))}
 	switch f := m.failure; {
 	case f != nil && f.name == aborted:
-		s.turn = table.Event{Origin: at, State: ingest.TurnAborted}
+		s.log.Turn = table.Event{Origin: at, State: ingest.TurnAborted}
 	case f != nil:
 		s.log.RequestFailed(at, f.status, f.text)
-		s.turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, f.status, f.text), s.content.noteError(f.text), detectedErrors...)
+		s.log.Turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, f.status, f.text), s.content.noteError(f.text), detectedErrors...)
 		compaction.State, compaction.Excerpt = "failed", f.text
 	case m.completed == 0:
-		s.turn = table.Event{Origin: at, State: ingest.TurnInterrupted}
+		s.log.Turn = table.Event{Origin: at, State: ingest.TurnInterrupted}
 	default:
 		s.log.Responded(at)
 		s.content.noteResponse()
-		s.turn, compaction.State = table.Event{Origin: at, State: ingest.TurnCompleted}, "done"
+		s.log.Turn, compaction.State = table.Event{Origin: at, State: ingest.TurnCompleted}, "done"
 	}
 	if m.summary && compaction.State != "" {
 		s.log.Event(compaction)
-	}
-}
-
-func (s *session) endTurn() {
-	if s.turn.State != "" {
-		s.log.EndTurn(s.turn)
-		s.turn = table.Event{}
 	}
 }

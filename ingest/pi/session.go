@@ -27,7 +27,6 @@ type session struct {
 	tree    tree
 	damage  damage
 	refusal refusal
-	turn    table.Event // how the open turn would end if nothing more came
 }
 
 // ReadInto reads the session that is log's file.
@@ -40,7 +39,7 @@ func ReadInto(log *ingest.Log) {
 		Needs:  func() bool { return !s.begun },
 	})
 	log.File.Blank()
-	s.endTurn()
+	s.log.EndTurn()
 	if log.SpendOnly() {
 		return
 	}
@@ -110,7 +109,7 @@ func (s *session) message(at table.Origin, r *record) {
 	case "toolResult":
 		s.result(at, r)
 	case "user":
-		s.endTurn()
+		s.log.EndTurn()
 	case "bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary":
 	default:
 		s.log.File.Unknown()
@@ -136,15 +135,15 @@ func (s *session) assistant(at table.Origin, r *record) {
 		text := cmp.Or(string(r.failure), "the request failed, and pi recorded no reason")
 		s.log.RequestFailed(at, 0, text)
 		namesItem := s.refusal.note(text, &s.tree)
-		s.turn, ifUnanswered = ingest.Blame(s.log.Failure(at, table.TurnEnd, 0, text), namesItem, detectedErrors...), ""
+		s.log.Turn, ifUnanswered = ingest.Blame(s.log.Failure(at, table.TurnEnd, 0, text), namesItem, detectedErrors...), ""
 	case "aborted":
-		s.turn, ifUnanswered = table.Event{Origin: at, State: ingest.TurnAborted}, ""
+		s.log.Turn, ifUnanswered = table.Event{Origin: at, State: ingest.TurnAborted}, ""
 	default:
 		s.log.Responded(at)
 		s.refusal.forget()
-		s.turn = table.Event{Origin: at, State: ingest.TurnCompleted}
+		s.log.Turn = table.Event{Origin: at, State: ingest.TurnCompleted}
 		if string(r.stop) == "toolUse" {
-			s.turn.State = ingest.TurnInterrupted
+			s.log.Turn.State = ingest.TurnInterrupted
 		}
 	}
 	for i := range r.blocks {
@@ -161,11 +160,4 @@ func (s *session) result(at table.Origin, r *record) {
 		result.Refusal = ingest.RefusalIn(result.Excerpt, refusals)
 	}
 	s.log.Result(result)
-}
-
-func (s *session) endTurn() {
-	if s.turn.State != "" {
-		s.log.EndTurn(s.turn)
-		s.turn = table.Event{}
-	}
 }

@@ -104,16 +104,6 @@ func (j *Job) Rewrite(path string, write func(dst io.Writer, src *os.File) error
 	return nil
 }
 
-// Remove stages the removal of a file inside the given paths.
-func (j *Job) Remove(path string) error {
-	staged, err := j.Stage.begin(path)
-	if err == nil {
-		staged.Removed = true
-		j.keep(staged, os.DevNull)
-	}
-	return err
-}
-
 // Amend has a harness's own cache edited at the commit. The cache may lie beside the given paths.
 // It reports whether the edit changes anything; a missing cache is no error.
 func (j *Job) Amend(path string, change func(content []byte) ([]byte, error)) (bool, error) {
