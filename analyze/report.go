@@ -65,7 +65,11 @@ func (a *Analysis) rollups(ctx context.Context, r *result.Report) (err error) {
 	if err := a.scanOne(ctx, "SELECT * FROM counts", &t.Runs, &t.Sessions, &t.ToolCalls, &t.ToolErrors); err != nil {
 		return err
 	}
-	if err := a.scanOne(ctx, "SELECT "+spendColumns+" FROM scoped_usage", spendFields(&t.Spend)...); err != nil {
+	spent := "scoped_usage"
+	if a.options.Since.IsZero() && a.options.Until.IsZero() {
+		spent = "spend" // the same sums, which the rules need anyway
+	}
+	if err := a.scanOne(ctx, "SELECT "+spendColumns+" FROM "+spent, spendFields(&t.Spend)...); err != nil {
 		return err
 	}
 	if r.Measures, err = a.measures(ctx, t.Runs > 0); err != nil {

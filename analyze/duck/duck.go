@@ -30,6 +30,7 @@ func Open(ctx context.Context, memory int64, scratch string) (*Database, error) 
 	options := url.Values{
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
+		"enable_external_file_cache":   {"false"}, // the system caches a store's files, outside the limit
 		"memory_limit":                 {fmt.Sprintf("%dB", memory)},
 		"preserve_insertion_order":     {"false"},
 		"temp_directory":               {scratch},

@@ -14,6 +14,7 @@ WITH streaks AS (
   FROM failures
   WHERE ordinal IS NOT NULL AND coalesce(intent, '') <> 'wait' AND coalesce(refusal, '') <> 'person'
     AND NOT (coalesce(intent, '') = 'escalation' AND refusal IS NOT NULL)
+    AND log_id IN (SELECT log_id FROM failures CROSS JOIN params GROUP BY log_id, min_repeats HAVING count(*) >= min_repeats)
 ), recurring AS (
   -- A failure recurs if it was last seen, or is next seen, within a cycle's length.
   SELECT * FROM (

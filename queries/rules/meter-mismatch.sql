@@ -17,10 +17,13 @@ WITH members AS (
   WHERE NOT m.own_only
 ), payments AS (
   -- A meter goes on from what a fork inherited, so those rows count here too.
-  SELECT b.meter_log, max(u.input + u.cache_read + u.cache_write + u.output) AS tokens, bool_and(b.kind = 'subagent') AS by_subagent
-  FROM members b JOIN raw_usage u ON u.log_id = b.log_id
-  WHERE NOT u.inherited
-  GROUP BY b.meter_log, u.row_key
+  -- A key that is repeated counts once; all the others can be summed together.
+  SELECT b.meter_log, CASE WHEN d.row_key IS NULL THEN sum(u.tokens) ELSE max(u.tokens) END AS tokens,
+    bool_and(b.kind = 'subagent') AS by_subagent
+  FROM members b
+  JOIN (SELECT *, input + cache_read + cache_write + output AS tokens FROM raw_usage WHERE NOT inherited) u ON u.log_id = b.log_id
+  LEFT JOIN repeated_usage d ON d.row_key = u.row_key
+  GROUP BY b.meter_log, d.row_key, d.row_key IS NULL AND b.kind = 'subagent'
 ), compared AS (
   SELECT m.*, m.input + m.cache_read + m.cache_write + m.output AS metered, p.tokens, p.main_tokens, d.damaged, tolerance
   FROM meters m

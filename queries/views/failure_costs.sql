@@ -1,6 +1,8 @@
 -- doc: What the responses cost that made each failed call.
-SELECT u.log_id, u.ordinal, sum(u.tokens) AS tokens, sum(u.cost_usd) AS cost_usd,
-  sum(u.estimated_usd) AS estimated_usd, sum(u.unpriced_tokens) AS unpriced_tokens
-FROM priced_usage u
-JOIN failures f ON f.log_id = u.log_id AND f.ordinal = u.ordinal
-GROUP BY u.log_id, u.ordinal
+-- materialise: true
+SELECT log_id, ordinal, sum(tokens) AS tokens, sum(cost_usd) AS cost_usd,
+  sum(estimated_usd) AS estimated_usd, sum(unpriced_tokens) AS unpriced_tokens
+FROM priced_usage
+-- As a join, DuckDB would build its hash table of all usage. A stray match is harmless: no failure asks for it.
+WHERE coalesce(log_id % 4611686018427387904 + ordinal IN (SELECT log_id % 4611686018427387904 + ordinal FROM failures WHERE ordinal > 0), false)
+GROUP BY log_id, ordinal
