@@ -118,6 +118,14 @@ func (a *Analysis) ofSources() string {
 	return "source IS NULL OR " + among("source", a.options.Read.Sources)
 }
 
+// StoreDamage lists the files of stores that cannot be read.
+func (a *Analysis) StoreDamage() []store.Damage {
+	if a.snapshot == nil {
+		return nil
+	}
+	return a.snapshot.Damage
+}
+
 // addStores adds to coverage when each host was collected, and what of the stores cannot be read.
 func (a *Analysis) addStores(c *result.Coverage) {
 	if a.snapshot == nil {

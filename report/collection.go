@@ -18,7 +18,8 @@ var Collection = Paged(collectionPage)
 func collectionPage(page Page, c *result.Collection, _ Style) {
 	var rows [][]string
 	for _, h := range c.Hosts {
-		row := []string{h.Host, "collected", human.Number(h.Read), human.Number(h.Unchanged), human.Number(h.Rows), humanize.Bytes(uint64(h.StoredBytes))}
+		stored := humanize.Bytes(uint64(h.StoredBytes))
+		row := []string{h.Host, "collected", human.Number(h.Read), human.Number(h.Unchanged), human.Number(h.Rows), stored}
 		if h.Failure != "" {
 			row = []string{h.Host, "failed", "", "", "", ""}
 		} else if len(h.Problems) > 0 {
@@ -57,7 +58,8 @@ func Shortfall(c *result.Collection) string {
 
 // collectionItems says when the hosts of a store were last collected, the longest ago first.
 func collectionItems(page Page, c result.Coverage, style Style) {
-	hosts := slices.SortedStableFunc(slices.Values(c.Collected), func(a, b result.StoredHost) int { return a.CollectedAt.Compare(b.CollectedAt) })
+	hosts := slices.Clone(c.Collected)
+	slices.SortStableFunc(hosts, func(a, b result.StoredHost) int { return a.CollectedAt.Compare(b.CollectedAt) })
 	shown := first(hosts, 8, style)
 	for _, h := range shown {
 		text := h.Host + " was last collected " + h.CollectedAt.In(cmp.Or(style.Zone, time.UTC)).Format("2 Jan 2006 15:04 MST")

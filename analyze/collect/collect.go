@@ -109,7 +109,8 @@ func Local(ctx context.Context, dir string, read ingest.Options) (*result.Collec
 	})
 }
 
-func (w *workshop) collectHere(ctx context.Context, s *store.Store, host string, read ingest.Options) (outcome result.Collected, err error) {
+func (w *workshop) collectHere(ctx context.Context, s *store.Store, host string, read ingest.Options,
+) (outcome result.Collected, err error) {
 	partition, err := s.Begin(ctx, host, store.ThisMachine())
 	if err != nil {
 		return outcome, err

@@ -21,7 +21,7 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 	outcome := result.Collected{Host: p.Host(), Read: found.Read, Unchanged: found.Unchanged, Problems: found.Missed}
 	slices.Sort(outcome.Problems)
 	for _, d := range p.Damage {
-		outcome.Problems = append(outcome.Problems, d.Path+": "+d.Reason+"; the logs that are still there were read again")
+		outcome.Problems = append(outcome.Problems, d.Path+": "+d.Reason)
 	}
 	var segments []store.Segment
 	if found.Read+int64(len(found.Successors)) > 0 || len(p.Heads) > 1 {
@@ -102,7 +102,7 @@ func merged(condition string) func(*table.Table) string {
 }
 
 // holdsAny reports whether a segment has a unit that the pass has read again.
-func holdsAny(ctx context.Context, database *duck.Database, head *store.Manifest, segment store.Segment, found pass) (holds bool, err error) {
+func holdsAny(ctx context.Context, database *duck.Database, head *store.Manifest, segment store.Segment, found pass) (bool, error) {
 	part, units := *head, []string{"0"}
 	part.Segments = []store.Segment{segment}
 	for id := range found.Successors {
@@ -110,7 +110,8 @@ func holdsAny(ctx context.Context, database *duck.Database, head *store.Manifest
 	}
 	query := fmt.Sprintf("SELECT count(*) > 0 FROM (%s) WHERE unit_id IN (SELECT unit_id FROM files) OR unit_id IN (%s)",
 		store.LayerOf(database, "", &part).Select(table.Files.Table), strings.Join(units, ", "))
-	err = database.QueryRowContext(ctx, query).Scan(&holds)
+	var holds bool
+	err := database.QueryRowContext(ctx, query).Scan(&holds)
 	return holds, err
 }
 

@@ -75,8 +75,9 @@ func (w *workshop) hashVolatileRows(ctx context.Context, stamps ingest.Stamps) (
 		}
 		hashes = append(hashes, fmt.Sprintf("SELECT hash(r) AS h FROM %s r WHERE %s", t.Name, among))
 	}
-	query := fmt.Sprintf("WITH chosen AS (SELECT file_id FROM files WHERE unit_id IN (%s)) SELECT CAST(coalesce(sum(h), 0) %% (1::BIGINT << 62) AS BIGINT) FROM (%s)",
-		strings.Join(units, ", "), strings.Join(hashes, " UNION ALL "))
+	const sum = `WITH chosen AS (SELECT file_id FROM files WHERE unit_id IN (%s))
+SELECT CAST(coalesce(sum(h), 0) %% (1::BIGINT << 62) AS BIGINT) FROM (%s)`
+	query := fmt.Sprintf(sum, strings.Join(units, ", "), strings.Join(hashes, " UNION ALL "))
 	err = database.QueryRowContext(ctx, query).Scan(&hash)
 	return hash, err
 }

@@ -149,7 +149,8 @@ func (t *transfer) overSSH(ctx context.Context, target Target) error {
 	case status == notFound || status == notExecutable:
 		return complaint.explain("inquest is missing there: install it, or give its path with --remote-inquest")
 	default:
-		return complaint.explain(fmt.Sprintf("mismatched inquest: %s there does not speak this collector's stream (exit %d)", t.fleet.Program, status))
+		const mismatched = "mismatched inquest: %s there does not speak this collector's stream (exit %d)"
+		return complaint.explain(fmt.Sprintf(mismatched, t.fleet.Program, status))
 	}
 }
 

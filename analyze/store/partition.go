@@ -73,7 +73,8 @@ func (p *Partition) load() error {
 	manifests, damage := p.store.readManifests(names[escape(p.next.Host)])
 	manifests = slices.DeleteFunc(manifests, func(m *Manifest) bool { return m.Machine != p.next.Machine })
 	p.Heads, _ = heads(manifests)
-	p.Damage, p.next.CollectedAt = damage, time.Now().UTC().Truncate(time.Millisecond)
+	p.next.CollectedAt = time.Now().UTC().Truncate(time.Millisecond)
+	p.note(damage, "it is passed over until it is restored or removed")
 	var earlier []string
 	for _, m := range p.Heads {
 		p.next.Ancestors, earlier = append(p.next.Ancestors, m.ID), append(earlier, m.Ancestors...)
@@ -81,7 +82,8 @@ func (p *Partition) load() error {
 		m.Segments = slices.DeleteFunc(m.Segments, func(segment Segment) bool {
 			damage := m.damageTo(segment, true)
 			if len(damage) > 0 {
-				p.Damage, p.damaged = append(p.Damage, damage...), append(p.damaged, segment)
+				p.damaged = append(p.damaged, segment)
+				p.note(damage, "its segment was set aside, and the logs that still exist were read again")
 			}
 			return len(damage) > 0
 		})
@@ -95,6 +97,13 @@ func (p *Partition) load() error {
 		}
 	}
 	return nil
+}
+
+func (p *Partition) note(damage []Damage, consequence string) {
+	for _, d := range damage {
+		d.Reason += "; " + consequence
+		p.Damage = append(p.Damage, d)
+	}
 }
 
 // Host is the partition's host.

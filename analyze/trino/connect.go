@@ -51,7 +51,8 @@ func configure(address string) (config *driver.Config, shown string, err error) 
 	case local:
 		token = "" // Trino accepts no credentials in the clear, so a cluster that listens so needs none
 	default:
-		return nil, "", errors.New("--engine: credentials are sent only over https; change the URL, or unset " + passwordVariable + " and " + tokenVariable)
+		return nil, "", errors.New("--engine: credentials are sent only over https; change the URL, or unset " +
+			passwordVariable + " and " + tokenVariable)
 	}
 	return &driver.Config{
 		ServerURI: server.String(), Source: "inquest", Catalog: catalog, TimeZone: "UTC", AccessToken: token,

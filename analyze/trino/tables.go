@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/inquest/inquest/analyze/store"
 	"github.com/inquest/inquest/ingest/table"
@@ -36,12 +37,12 @@ func (e *Engine) Register(ctx context.Context, snapshot *store.Snapshot, locatio
 			continue
 		}
 		group.Go(func() error {
-			err := e.declare(ctx, t, location, damagedIn(snapshot, t, location))
+			err := e.declare(ctx, t, location, hostColumn(snapshot), damagedIn(snapshot, t, location))
 			if err == nil {
 				err = e.verify(ctx, t, files[t.Name], rows[t.Name])
 			}
 			if err != nil {
-				return fmt.Errorf("Trino cannot read %s/%s: %w; --engine-store says where the cluster sees the store", location, t.Name, err) //nolint:staticcheck // a name
+				return fmt.Errorf("the cluster cannot read %s/%s: %w; --engine-store says where it sees the store", location, t.Name, err)
 			}
 			return nil
 		})
@@ -60,18 +61,36 @@ func damagedIn(snapshot *store.Snapshot, t *table.Table, location string) (liter
 	return literals
 }
 
-func (e *Engine) declare(ctx context.Context, t *table.Table, location string, damaged []string) error {
+// hostColumn gives a partition's host. Hive takes each escaped byte of a folder's name for a character.
+func hostColumn(snapshot *store.Snapshot) string {
+	var cases strings.Builder
+	for _, m := range snapshot.Heads {
+		if misread, _ := charmap.ISO8859_1.NewDecoder().String(m.Host); misread != m.Host {
+			fmt.Fprintf(&cases, " WHEN %s THEN %s", sqltext.Quote(misread), sqltext.Quote(m.Host))
+		}
+	}
+	if cases.Len() == 0 {
+		return "host"
+	}
+	return "CASE host" + cases.String() + " ELSE host END"
+}
+
+func (e *Engine) declare(ctx context.Context, t *table.Table, location, host string, damaged []string) error {
 	// The partition's column comes last, and stands in for a column of the same name.
 	columns := slices.DeleteFunc(strings.Split(t.ColumnList(), ", "), func(column string) bool { return strings.HasPrefix(column, "host ") })
 	condition := "true"
 	if len(damaged) > 0 {
 		condition = `"$path" NOT IN (` + strings.Join(damaged, ", ") + ")"
 	}
+	const external = `CREATE TABLE parquet_%s (%s, host VARCHAR)
+WITH (external_location = %s, format = 'PARQUET', partitioned_by = ARRAY['host'])`
+	const named = `CREATE VIEW stored_%s AS
+SELECT %s, %s AS host, element_at(split("$path", '/'), -1) AS file_name FROM parquet_%[1]s WHERE %[4]s`
+	names := slices.DeleteFunc(t.ColumnNames(), func(name string) bool { return name == "host" })
 	for _, statement := range []string{
-		fmt.Sprintf("CREATE TABLE parquet_%s (%s, host VARCHAR) WITH (external_location = %s, format = 'PARQUET', partitioned_by = ARRAY['host'])",
-			t.Name, strings.Join(columns, ", "), sqltext.Quote(location+"/"+t.Name)),
+		fmt.Sprintf(external, t.Name, strings.Join(columns, ", "), sqltext.Quote(location+"/"+t.Name)),
 		fmt.Sprintf("CALL system.sync_partition_metadata('%s', 'parquet_%s', 'ADD')", e.schema, t.Name),
-		fmt.Sprintf(`CREATE VIEW stored_%s AS SELECT *, element_at(split("$path", '/'), -1) AS file_name FROM parquet_%[1]s WHERE %s`, t.Name, condition),
+		fmt.Sprintf(named, t.Name, strings.Join(names, ", "), host, condition),
 	} {
 		if err := e.exec(ctx, statement); err != nil {
 			return err
@@ -101,7 +120,8 @@ func (e *Engine) Scan(t *table.Table, files []table.Parquet) string {
 	for i, f := range files {
 		names[i] = sqltext.Quote(path.Base(filepath.ToSlash(f.Path)))
 	}
-	return fmt.Sprintf("SELECT %s FROM stored_%s WHERE file_name IN (%s)", strings.Join(t.ColumnNames(), ", "), t.Name, strings.Join(names, ", "))
+	return fmt.Sprintf("SELECT %s FROM stored_%s WHERE file_name IN (%s)",
+		strings.Join(t.ColumnNames(), ", "), t.Name, strings.Join(names, ", "))
 }
 
 // XOR names the function for a bitwise exclusive or.

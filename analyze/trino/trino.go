@@ -44,7 +44,8 @@ func Open(ctx context.Context, address string) (*Engine, error) {
 	e := &Engine{db: sql.OpenDB(connector), schema: config.Schema}
 	schemas, err := e.schemas(ctx)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot reach catalog %s of the Trino engine at %s: %w", config.Catalog, shown, explain(err)), e.db.Close())
+		e.db.Close()
+		return nil, fmt.Errorf("cannot reach catalog %s of the Trino engine at %s: %w", config.Catalog, shown, explain(err))
 	}
 	e.dropAbandoned(ctx, schemas)
 	if err := e.exec(ctx, "CREATE SCHEMA "+e.schema); err != nil {

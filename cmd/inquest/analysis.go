@@ -122,6 +122,10 @@ func ask[T any](call *invocation, options analyze.Options, question func(*analyz
 	if err != nil {
 		return answer, err
 	}
+	// Not every format has coverage, and no table can list the file that it is missing.
+	for _, d := range analysis.StoreDamage() {
+		fmt.Fprintln(call.stderr, "inquest: "+report.Inert(d.Path+": "+d.Reason))
+	}
 	answer, err = question(analysis)
 	return answer, errors.Join(err, analysis.Close())
 }

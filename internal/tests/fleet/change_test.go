@@ -193,8 +193,8 @@ func TestManyCollectsLeaveFewFiles(t *testing.T) {
 		s.collect(logs)
 	}
 	wantTotals(t, s.report(s.store), nights, 2*nights)
-	if files := s.files(""); len(files) > len(table.All)+4 || s.globbed("raw_usage") != 2*nights {
-		t.Errorf("%d rows in %v", s.globbed("raw_usage"), files)
+	if files := s.files(""); len(files) > len(table.All)+4 || s.globbedPayments() != 2*nights {
+		t.Errorf("%d rows in %v", s.globbedPayments(), files)
 	}
 }
 
@@ -217,7 +217,7 @@ func TestAFullSegmentRestsUntilOneOfItsLogsChanges(t *testing.T) {
 	}
 	write("s0", each+1)
 	s.collect(logs)
-	if rows := s.globbed("raw_usage"); rows != sessions*each+2 {
+	if rows := s.globbedPayments(); rows != sessions*each+2 {
 		t.Errorf("%d payments", rows)
 	}
 }

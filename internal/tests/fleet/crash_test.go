@@ -109,6 +109,7 @@ func TestDamageIsNamedAndTheRestIsRead(t *testing.T) {
 				t.Errorf("not named: %+v", r.Coverage.Problems)
 			}
 			same(t, "findings", r.Findings, rest.Findings)
+			contains(t, s.Expect(0, "usage", s.store, "--format", "csv").Stderr, path)
 			contains(t, s.Expect(3, "collect", "--store", s.store, "--hosts", samples()).Stderr, path)
 			same(t, "findings after the next collect", s.report(s.store).Findings, whole.Findings)
 		})

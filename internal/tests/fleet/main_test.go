@@ -57,10 +57,10 @@ func (s site) files(suffix string) (paths []string) {
 	return paths
 }
 
-// globbed counts the rows of a table as an engine would that knows nothing of manifests.
-func (s site) globbed(table string) int {
+// globbedPayments counts the rows of raw_usage as an engine would that knows nothing of manifests.
+func (s site) globbedPayments() int {
 	s.t.Helper()
-	query := fmt.Sprintf("SELECT count(*) AS n FROM read_parquet('%s/%s/*/*.parquet')", s.store, table)
+	query := fmt.Sprintf("SELECT count(*) AS n FROM read_parquet('%s/raw_usage/*/*.parquet')", s.store)
 	return testkit.JSON[[]struct{ N int }](s.Shell, "sql", query, s.store)[0].N
 }
 

@@ -57,7 +57,7 @@ func TestCopiesThatWentTheirOwnWays(t *testing.T) {
 		}
 		s.collect(filepath.Join(logs, "both.jsonl"))
 	}
-	if rows := s.globbed("raw_usage"); rows != 10 {
+	if rows := s.globbedPayments(); rows != 10 {
 		t.Errorf("%d payments are stored", rows)
 	}
 }
