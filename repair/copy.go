@@ -40,9 +40,6 @@ func (p *plan) copyOut() {
 
 func (p *plan) copyFiles(s *set, paths []string) error {
 	for _, path := range paths {
-		if staged := p.stage.Files[path]; staged != nil && staged.Removed {
-			continue
-		}
 		target := filepath.Join(p.CopyTo, p.relative(path))
 		if err := copyNew(target, p.stage.Current(path)); err != nil {
 			return err

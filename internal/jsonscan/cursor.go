@@ -134,14 +134,23 @@ func (c *Cursor) Raw() (raw []byte) {
 	return raw
 }
 
-// Float reads a number. One too large for a float64 reads as 0.
-func (c *Cursor) Float() float64 {
-	if !c.Is(jx.Number) {
-		c.skip()
+// digits reads a number, also one that was written as a string, which must not pass for 0.
+func (c *Cursor) digits() []byte {
+	if c.Is(jx.Number) {
+		return c.Raw()
+	}
+	return c.Bytes()
+}
+
+// Float reads a number. One that is not finite reads as 0.
+func (c *Cursor) Float() float64 { return finite(c.digits()) }
+
+func finite(digits []byte) float64 {
+	if len(digits) == 0 {
 		return 0
 	}
-	value, err := strconv.ParseFloat(string(c.Raw()), 64)
-	if err != nil {
+	value, err := strconv.ParseFloat(string(digits), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0
 	}
 	return value
@@ -149,21 +158,16 @@ func (c *Cursor) Float() float64 {
 
 // Int reads a number as an integer. One beyond JavaScript's exact integers reads as 0.
 func (c *Cursor) Int() int64 {
-	if !c.Is(jx.Number) {
-		c.skip()
-		return 0
-	}
-	raw := c.Raw()
-	if len(raw) < 16 {
-		if value, err := strconv.Atoi(string(raw)); err == nil {
+	digits := c.digits()
+	if len(digits) > 0 && len(digits) < 16 {
+		if value, err := strconv.Atoi(string(digits)); err == nil {
 			return int64(value)
 		}
 	}
-	value, err := strconv.ParseFloat(string(raw), 64)
-	if err != nil || math.Abs(value) > 1<<53 {
-		return 0
+	if value := finite(digits); math.Abs(value) <= 1<<53 {
+		return int64(value)
 	}
-	return int64(value)
+	return 0
 }
 
 // Get returns the source text of the value at a path of keys, or nil. It suits rare records:
