@@ -2,7 +2,8 @@
 -- severity: error
 -- summary: A message or a step's end has no step start, or a step is left open inside a closed turn.
 -- quiet: A kill left the last step open, or damage or a jump in sequence explains it.
--- needs: raw_events WHERE kind IN ('step_start', 'step_end', 'message')
+-- needs: raw_events WHERE kind IN ('step_start', 'turn_end') AND open_step IS NOT NULL
+--   OR kind IN ('message', 'step_end') AND (open_step IS NULL OR open_step <> step OR open_turn <> turn)
 -- label: BROKEN
 -- lead: 60
 -- message: {{if eq .signature "open-step"}}step {{.open_step}} was still open{{else if eq .signature "orphan-step-end"}}a step

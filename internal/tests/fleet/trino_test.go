@@ -98,16 +98,20 @@ func TestAnEngineThatCannotBeUsed(t *testing.T) {
 	s.collect(samples("ci"))
 	s.Env = []string{"TRINO_PASSWORD=" + secret, "TRINO_TOKEN=" + secret}
 	closed := "127.0.0.1:" + freePort(t)
+	var attempts sync.WaitGroup
 	for url, want := range map[string]string{
 		"http://" + closed:                       "cannot reach",
 		"https://" + closed:                      "cannot reach",
 		"https://me:" + secret + "@" + closed:    "no password",
 		"https://me:" + secret + "%zz@" + closed: "write the URL",
 	} {
-		stderr := s.Expect(2, "report", s.store, "--engine", url).Stderr
-		if contains(t, stderr, want); strings.Contains(stderr, secret) {
-			t.Errorf("the secret is printed: %s", stderr)
-		}
+		attempts.Go(func() {
+			got := s.Run("report", s.store, "--engine", url)
+			if contains(t, got.Stderr, want); got.Status != 2 || strings.Contains(got.Stderr, secret) {
+				t.Errorf("exit %d: %s", got.Status, got.Stderr)
+			}
+		})
 	}
+	attempts.Wait()
 	contains(t, s.Expect(2, "report", samples(), "--engine", "http://"+closed).Stderr, "inquest collect")
 }
