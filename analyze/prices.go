@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"strings"
@@ -61,7 +62,7 @@ func parsePrices(text []byte) (Prices, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&prices); err != nil {
-		return prices, fmt.Errorf("%w; %s", err, shape)
+		return prices, fmt.Errorf("%s; %s", describeJSONError(text, err), shape)
 	}
 	if prices.Models == nil {
 		return prices, errors.New(shape)
@@ -78,6 +79,20 @@ func parsePrices(text []byte) (Prices, error) {
 	}
 	prices.Models = models
 	return prices, nil
+}
+
+func describeJSONError(text []byte, err error) string {
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Sprintf("line %d: %v", line(syntax.Offset), err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Sprintf("line %d: a %s does not belong there", line(mismatch.Offset), mismatch.Value)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the file is empty or cut short"
+	}
+	return strings.TrimPrefix(err.Error(), "json: ")
 }
 
 // priceKey lets "Claude-Opus-4.6" and "claude-opus-4-6" meet.

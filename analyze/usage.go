@@ -50,6 +50,7 @@ func Dimensions() []string {
 // Usage sums spend by some of the Dimensions. Days begin at midnight in zone, and weeks on Monday.
 func (a *Analysis) Usage(ctx context.Context, by []string, zone *time.Location) (*result.Usage, error) {
 	u := &result.Usage{Schema: result.Schema, By: by, Timezone: zone.String(), PricesDated: a.options.Prices.Dated, Unpriced: []string{}}
+	u.Since, u.Until = a.options.Since.UTC(), a.options.Until.UTC()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		u.Coverage, err = a.Coverage(ctx)
@@ -88,7 +89,7 @@ func (a *Analysis) usageRows(ctx context.Context, u *result.Usage, zone *time.Lo
 		u.Totals.Add(row.Spend)
 	}
 	if u.Totals.CacheHitRate = hitRate(u.Totals.Tokens); u.Totals.UnpricedTokens > 0 {
-		const unpriced = "SELECT DISTINCT coalesce(model, 'unknown') FROM scoped_usage WHERE unpriced_tokens > 0 ORDER BY 1"
+		const unpriced = "SELECT DISTINCT coalesce(model, '(none)') FROM scoped_usage WHERE unpriced_tokens > 0 ORDER BY 1"
 		u.Unpriced, err = collect(ctx, a, unpriced, func(model *string) []any { return []any{model} })
 	}
 	return err

@@ -21,7 +21,7 @@ type field struct {
 // splitHeader returns the header's fields and the query after them. The header ends at the first line that is no comment.
 func splitHeader(name, text string) ([]field, string, error) {
 	var fields []field
-	rest := strings.ReplaceAll(text, "\r\n", "\n")
+	rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	for number := 1; rest != ""; number++ {
 		line, after, _ := strings.Cut(rest, "\n")
 		comment, isComment := strings.CutPrefix(line, "--")

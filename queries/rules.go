@@ -51,6 +51,9 @@ func LoadRules(folders ...string) (Rules, error) {
 }
 
 func sqlFiles(folder string) ([]string, error) {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		return []string{folder}, nil
+	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err

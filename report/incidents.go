@@ -114,14 +114,10 @@ func causesText(incident result.Incident) string {
 	return strings.Join(append(causes, fmt.Sprintf("%d unexplained", incident.Unexplained)), ", ")
 }
 
-// nextStep is repair where it can help, and else the timeline of the run that says most.
+// nextStep is repair where it can help, and else the incident's timeline.
 func nextStep(incident result.Incident, story []*result.Finding, style Style) []string {
 	if command := repairCommand(story, style); command != nil {
 		return command
 	}
-	id := incident.ID[:8]
-	for _, cause := range incident.Causes {
-		id = story[slices.IndexFunc(story, func(f *result.Finding) bool { return f.Rule == cause.Rule })].Fingerprint[:8]
-	}
-	return append([]string{"inquest", "show", id}, style.Inputs...)
+	return append([]string{"inquest", "show", incident.ID[:8]}, style.Inputs...)
 }

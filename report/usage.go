@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
@@ -31,6 +32,9 @@ func usagePage(page Page, u *result.Usage, style Style) {
 	total.Group = append([]string{"total"}, slices.Repeat([]string{" "}, len(u.By)-1)...)
 	page.Table(Columns(append(slices.Clone(u.By), ">input", ">cache read", ">cache write", ">output", ">hits", ">cost")...),
 		append(rows, usageCells(total)))
+	if len(u.Rows) == 0 {
+		page.Text("No spend is recorded" + periodText(u.Since, u.Until, style) + ".")
+	}
 	if hidden := len(u.Rows) - len(shown); hidden > 0 {
 		page.Text(fmt.Sprintf("The total includes %s not shown; --all lists them.", human.Count(hidden, "row")))
 	}
@@ -38,6 +42,17 @@ func usagePage(page Page, u *result.Usage, style Style) {
 		page.Text(strings.Join(notes, " "))
 	}
 	coverageSection(page, u.Coverage, style)
+}
+
+func periodText(since, until time.Time, style Style) (text string) {
+	const layout = "2 Jan 2006 15:04 MST"
+	if !since.IsZero() {
+		text += " since " + since.In(style.Zone).Format(layout)
+	}
+	if !until.IsZero() {
+		text += " before " + until.In(style.Zone).Format(layout)
+	}
+	return text
 }
 
 func usageCells(row result.UsageRow) []string {

@@ -49,7 +49,11 @@ type invocation struct {
 func findCommand(name string) (*command, error) {
 	at := slices.IndexFunc(commands, func(c *command) bool { return strings.EqualFold(c.name, name) })
 	if at < 0 {
-		return nil, fmt.Errorf("there is no command %q; \"inquest --help\" lists them", name)
+		var names []string
+		for _, c := range commands {
+			names = append(names, c.name)
+		}
+		return nil, fmt.Errorf("there is no command %q%s; \"inquest --help\" lists them", name, didYouMean(name, "", names))
 	}
 	return commands[at], nil
 }
@@ -84,7 +88,7 @@ func dispatch(call *invocation, arguments []string) error {
 		return err
 	}
 	flags, run := c.flags()
-	if err := flags.Parse(arguments[1:]); errors.Is(err, pflag.ErrHelp) {
+	if err := parseFlags(flags, arguments[1:]); errors.Is(err, pflag.ErrHelp) {
 		c.writeHelp(call.stdout)
 		return nil
 	} else if err != nil {

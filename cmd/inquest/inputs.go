@@ -21,9 +21,11 @@ type inputFlags struct {
 	asHost         string
 	hosts, sources []string
 	workers        int
+	flags          *pflag.FlagSet
 }
 
 func (f *inputFlags) define(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.StringArrayVar(&f.hostFolders, "hosts", nil, "read each subfolder of `DIR` as one host")
 	flags.StringVar(&f.asHost, "as-host", "", "label plain paths as host `NAME` (default this machine's name)")
 	flags.StringSliceVar(&f.hosts, "host", nil, "read only the hosts with these `NAMES`")
@@ -87,6 +89,11 @@ func (f *inputFlags) readOptions(paths []string) (options ingest.Options, named 
 			named = append(named, host)
 		}
 	}
+	for _, host := range f.hosts { // a misspelt one must not just go uncounted
+		if !slices.ContainsFunc(named, func(other string) bool { return strings.EqualFold(host, other) }) && !strings.EqualFold(host, own) {
+			named = append(named, host)
+		}
+	}
 	return options, named, nil
 }
 
@@ -94,12 +101,10 @@ func (f *inputFlags) wants(host string) bool {
 	return len(f.hosts) == 0 || slices.ContainsFunc(f.hosts, func(wanted string) bool { return strings.EqualFold(wanted, host) })
 }
 
-// asArguments repeats the choice of logs, for a command that is suggested.
+// asArguments repeats the choice of logs and rules, so that a command that is suggested finds the same.
 func (f *inputFlags) asArguments(paths []string) []string {
-	var arguments []string
-	for _, folder := range f.hostFolders {
-		arguments = append(arguments, "--hosts", folder)
-	}
+	repeated := []string{"hosts", "as-host", "host", "source", "since", "until", "as-of", "timezone", "rule", "rules", "set", "config"}
+	arguments := givenFlags(f.flags, func(name string) bool { return slices.Contains(repeated, name) })
 	if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, "-") }) {
 		arguments = append(arguments, "--")
 	}
@@ -111,9 +116,12 @@ func (f *inputFlags) requireLogs(paths []string, coverage result.Coverage) error
 	if len(coverage.Sources) > 0 {
 		return nil
 	}
-	places := cmp.Or(strings.Join(slices.Concat(paths, f.hostFolders), ", "), "the harnesses' usual places; give a PATH")
+	places := cmp.Or(strings.Join(slices.Concat(paths, f.hostFolders), ", "), "the harnesses' usual places")
 	if filters := slices.Concat(f.hosts, f.sources); len(filters) > 0 {
 		places += ", for " + strings.Join(filters, ", ")
+	}
+	if len(paths)+len(f.hostFolders) == 0 {
+		places += "; give a PATH, or --hosts DIR"
 	}
 	lines := []string{"no logs in " + places}
 	for _, problem := range coverage.Problems[:min(len(coverage.Problems), 5)] {
@@ -124,4 +132,23 @@ func (f *inputFlags) requireLogs(paths []string, coverage result.Coverage) error
 		lines = append(lines, "  "+format.Sought)
 	}
 	return exit{exitUncovered, strings.Join(lines, "\n")}
+}
+
+// givenFlags spells out the flags that were set and are wanted.
+func givenFlags(flags *pflag.FlagSet, wanted func(name string) bool) (arguments []string) {
+	flags.Visit(func(flag *pflag.Flag) {
+		name := "--" + flag.Name
+		switch list, isList := flag.Value.(pflag.SliceValue); {
+		case !wanted(flag.Name):
+		case isList:
+			for _, value := range list.GetSlice() {
+				arguments = append(arguments, name, value)
+			}
+		case flag.Value.Type() != "bool":
+			arguments = append(arguments, name, flag.Value.String())
+		case flag.Value.String() == "true":
+			arguments = append(arguments, name)
+		}
+	})
+	return arguments
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/ingest/formats"
 	"github.com/inquest/inquest/report"
 )
 
@@ -78,6 +79,9 @@ func (f *outputFlags[T]) check(inputs []string) error {
 			return err == nil && os.SameFile(source, target)
 		}) {
 			return fmt.Errorf("%s: it is an input, and would be overwritten", file)
+		}
+		if err == nil && target.Mode().IsRegular() && ingest.IsLog(file, formats.All) {
+			return fmt.Errorf("%s: it is a log, and would be overwritten", file)
 		}
 	}
 	return nil

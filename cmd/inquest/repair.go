@@ -137,21 +137,9 @@ func (f *repairFlags) again(paths []string) []string {
 		}
 		command = append(command, path)
 	}
-	f.flags.Visit(func(flag *pflag.Flag) {
-		name := "--" + flag.Name
-		switch list, isList := flag.Value.(pflag.SliceValue); {
-		case slices.Contains([]string{"apply", "diff", "copy-to", "format", "output", "all"}, flag.Name):
-		case isList:
-			for _, value := range list.GetSlice() {
-				command = append(command, name, value)
-			}
-		case flag.Value.Type() != "bool":
-			command = append(command, name, flag.Value.String())
-		case flag.Value.String() == "true":
-			command = append(command, name)
-		}
-	})
-	return command
+	return append(command, givenFlags(f.flags, func(name string) bool {
+		return !slices.Contains([]string{"apply", "diff", "copy-to", "format", "output", "all"}, name)
+	})...)
 }
 
 func statusesOf(restorations []result.Restoration) (statuses []result.RepairStatus) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -30,10 +29,10 @@ lines around the evidence. ID is the start of any id that report prints.
 		f.define(flags)
 		f.rules.define(flags)
 		return func(call *invocation) error {
-			if len(call.arguments) == 0 || strings.TrimSpace(call.arguments[0]) == "" {
-				return errors.New(`show needs the ID of a run, session, incident or finding; "inquest report" prints them`)
+			id, paths, err := firstArgument(call.arguments, `show needs the ID of a run, session, incident or finding; "inquest report" prints them`)
+			if err != nil {
+				return err
 			}
-			id, paths := strings.TrimSpace(call.arguments[0]), call.arguments[1:]
 			options, err := f.options(paths)
 			if err := errors.Join(err, output.check(paths)); err != nil {
 				return err

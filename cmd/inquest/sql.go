@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -16,9 +15,9 @@ var sqlCommand = &command{
 	name:      "sql",
 	arguments: "QUERY [PATH...]",
 	summary:   "any query over the tables, and over findings",
-	about: `Runs a query in DuckDB, or in Trino with --engine.
-The views runs, sessions, events, tool_calls, tool_results and usage hold each
-thing once; findings, meters, defects and files are there too. "DESCRIBE runs" lists a view's columns.
+	about: `Runs a query in DuckDB, or in Trino with --engine. The views runs, sessions, events, tool_calls,
+tool_results and usage hold each thing once; findings, meters, defects and files are there too.
+"DESCRIBE runs" lists a view's columns.
 
 ` + pathHelp,
 	examples: []example{
@@ -32,10 +31,10 @@ thing once; findings, meters, defects and files are there too. "DESCRIBE runs" l
 		f.define(flags)
 		f.rules.define(flags)
 		return func(call *invocation) error {
-			if len(call.arguments) == 0 || strings.TrimSpace(call.arguments[0]) == "" {
-				return errors.New(`sql needs a query, such as "SELECT * FROM runs"`)
+			query, paths, err := firstArgument(call.arguments, `sql needs a query, such as "SELECT * FROM runs"`)
+			if err != nil {
+				return err
 			}
-			query, paths := call.arguments[0], call.arguments[1:]
 			options, err := f.options(paths)
 			if err := errors.Join(err, output.check(paths)); err != nil {
 				return err

@@ -24,24 +24,28 @@ func lazily(pattern string) func() *regexp.Regexp {
 const (
 	assignment = `\\*["']?\s*[:=]\s*`
 	// value is quoted, perhaps inside a JSON string, or runs to the next delimiter.
-	value = `(?:\\*"[^"\\]+|'[^']+|[^\s"'\\&,;]+)`
+	value = `(?:"(?:[^"\\]|\\.)+|\\+"[^"\\]+|'[^']+|[^\s"'\\&,]+)`
 )
 
 var secrets = []secret{
 	{hints: []string{"private key"},
 		pattern: lazily(`(?s)()-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z ]*-----|$)`)},
-	{hints: []string{"@"}, pattern: lazily(`(://)[^\s/"']+@`), suffix: "@"},
+	{hints: []string{"@"}, pattern: lazily(`(://)(?:[^\s/"':@]+:(?:\d*[^\s"'/\d@][^\s"'@]*)?|[^\s/"']+)@`), suffix: "@"},
 	{hints: []string{"bearer"}, pattern: lazily(`(?i)(bearer\s+)[\w.~+/=-]{8,}`)},
 	{hints: []string{"authorization", "cookie"},
-		pattern: lazily(`(?i)((?:authorization|cookie)` + assignment + `\\*["']?(?:(?:basic|bearer|token|digest)\s+)?)[^\s"'\\]+`)},
-	{hints: []string{"key", "token", "secret", "password", "passwd", "pwd", "credential", "credentials", "sig", "signature"}, assigned: true,
-		pattern: lazily(`(?i)((?:(?:api|access|private|secret|auth|account|[?&_])[_-]?key|token|secret|passw(?:or)?d|_pwd|credentials?|[?&-]sig(?:nature)?)` +
+		pattern: lazily(`(?i)((?:authorization|cookie)` + assignment + `\\*["']?(?:(?:basic|bearer|token|digest|apikey|api-key|key|bot|negotiate|ntlm)\s+)?)` +
+			`[^\s"'\\]+(?:\s+[\w-]+=[^\s"'\\]+)*`)},
+	{hints: []string{"key", "key_base", "token", "secret", "pass", "password", "passwd", "passphrase", "pwd", "credential", "credentials", "sig", "signature"}, assigned: true,
+		pattern: lazily(`(?i)((?:(?:api|access|private|secret|auth|account|[?&_])[_-]?key(?:_base)?|token|secret|passw(?:or)?d|passphrase|_pass|_pwd|credentials?|[?&-]sig(?:nature)?)` +
 			assignment + `)` + value)},
 	{hints: []string{"-password ", "-token ", "-secret ", "-api-key "}, pattern: lazily(`(?i)(--(?:[a-z]+-)*(?:password|token|secret|api-key)\s+)` + value)},
+	{hints: []string{"mysql", "sshpass"}, pattern: lazily(`((?:mysql\w*\s(?:[^|;&]{0,80}\s)?-p|sshpass\s+-p\s*))` + value)},
+	{hints: []string{"_access_key ", "_session_token "}, pattern: lazily(`(?i)(_(?:access_key|session_token)\s+)[\w/+=]{16,}`)},
+	{hints: []string{"password>", "secret>", "token>", "key>"}, pattern: lazily(`(?i)(<\w*(?:password|secret|token|api_?key)>)[^<]+`)},
 	{hints: []string{"-u ", "--user "}, pattern: lazily(`(\s(?:-u|--user) +["']?[^\s:]+:)[^\s"'\\]+`)},
 	{hints: []string{"sk-", "k_live_", "k_test_"}, pattern: lazily(`(^|[^A-Za-z]|\\[nrt])(?:sk-|[sr]k_(?:live|test)_)[\w-]{12,}`)},
-	{hints: []string{"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "xox", "npm_", "hf_"},
-		pattern: lazily(`()(?:(?:gh[posur]_|github_pat_|glpat-|xox[a-z]-)[\w-]{12,}|(?:npm|hf)_[A-Za-z0-9]{30,})`)},
+	{hints: []string{"ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "xox", "npm_", "hf_", "gsk_"},
+		pattern: lazily(`()(?:(?:gh[posur]_|github_pat_|glpat-|xox[a-z]-)[\w-]{12,}|(?:npm|hf|gsk)_[A-Za-z0-9]{20,})`)},
 	{hints: []string{"akia", "asia", "aiza", "ya29."}, pattern: lazily(`()(?:A[KS]IA[0-9A-Z]{16}|(?:AIza|ya29\.)[\w-]{20,})`)},
 	{hints: []string{"eyj"}, pattern: lazily(`()eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
 	{hints: []string{"hooks.slack.com"}, pattern: lazily(`(hooks\.slack\.com/services/)[\w/]+`)},

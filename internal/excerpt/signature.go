@@ -24,7 +24,7 @@ func Signature(text string) string {
 			}
 		case slash && (word[0] == '/' || strings.Contains(word, ".") || strings.Count(word, "/") > 1):
 			out.WriteString("<path>")
-		case digit || isCallID(word):
+		case digit || isCallID(word) || strings.HasPrefix(word, "tmp."): // as mktemp names them
 			out.WriteByte('#')
 		default:
 			out.WriteString(word)

@@ -50,7 +50,7 @@ func Cost(usd *float64, estimated, incomplete bool) string {
 	case usd == nil || *usd == 0 && incomplete:
 		return "cost not recorded"
 	case incomplete && estimated:
-		return "at least " + Dollars(*usd) + " by estimate"
+		return "at least ~" + Dollars(*usd)
 	case incomplete:
 		return "at least " + Dollars(*usd)
 	case estimated:

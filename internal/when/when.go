@@ -2,6 +2,7 @@
 package when
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -56,7 +57,16 @@ func Parse(text string, now time.Time) (begin, end time.Time, err error) {
 			return moment, moment, nil
 		}
 	}
+	if month, err := time.ParseInLocation("2006-01", plain, now.Location()); err == nil {
+		return month, month.AddDate(0, 1, 0), nil
+	}
 	if dayOrder.MatchString(plain) {
+		slashed := strings.NewReplacer(".", "/", "-", "/").Replace(plain)
+		dayFirst, _ := time.ParseInLocation("2/1/2006", slashed, now.Location())
+		monthFirst, _ := time.ParseInLocation("1/2/2006", slashed, now.Location())
+		if day := cmp.Or(dayFirst, monthFirst); !day.IsZero() && (dayFirst.IsZero() || monthFirst.IsZero() || dayFirst.Equal(monthFirst)) {
+			return day, day.AddDate(0, 0, 1), nil
+		}
 		return begin, end, fmt.Errorf("%q could have the day or the month first; write it as YYYY-MM-DD", text)
 	}
 	return begin, end, fmt.Errorf("%q is not a date (2026-09-15), a time (2026-09-15T08:00Z) or a span (7d, 12h)", text)

@@ -78,6 +78,8 @@ func TestSecretsAreRedacted(t *testing.T) {
 	for _, shape := range []string{
 		"Authorization: Bearer ?", "authorization: Basic ?", "-H 'X-Api-Key: ?'", `{"api_key": "?"}`, `{\"password\":\"?\"}`,
 		"OPENAI_API_KEY=?", "export AWS_SECRET_ACCESS_KEY=?", "sk-ant-?", "ghp_?", "postgres://app:?@db/x", "https://?@git.example/x",
+		"Authorization: ApiKey ?", "Cookie: a=b; session=?", "postgres://u:a/?@db", "SECRET_KEY_BASE=?", "DB_PASS=?", "passphrase=?",
+		"mysql -u root -p?", "sshpass -p ? ssh x", "aws_secret_access_key ?", "<password>?</password>", "PGPASSWORD=a;?", `"password": "a\"?"`,
 		"https://x.example/?token=?", "curl -u me:? x", "--password ?", "-----BEGIN RSA PRIVATE KEY-----\n?\n", "Bearer \x1b[1m?",
 	} {
 		at := strings.LastIndexByte(shape, '?')
