@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
+	"sync"
 
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -19,10 +21,14 @@ import (
 // cache, where the bridge finds it too. So a process has one open Database at a time.
 const instance = "duckdb::memory:"
 
+// freeing is the teardown of the last Database, which the next must wait for.
+var freeing sync.WaitGroup
+
 // A Database holds the tables of one analysis.
 type Database struct {
 	*sql.DB
-	handle mapping.Database
+	scratch string
+	handle  mapping.Database
 }
 
 // Open starts an empty database with the tables declared. It keeps within memory bytes, and spills to scratch.
@@ -35,11 +41,12 @@ func Open(ctx context.Context, memory int64, scratch string) (*Database, error) 
 		"preserve_insertion_order":     {"false"},
 		"temp_directory":               {scratch},
 	}
+	freeing.Wait()
 	connector, err := duckdb.NewConnector(instance+"?"+options.Encode(), nil)
 	if err != nil {
 		return nil, err
 	}
-	d := &Database{DB: sql.OpenDB(connector)}
+	d := &Database{DB: sql.OpenDB(connector), scratch: scratch}
 	d.SetMaxIdleConns(16)
 	if _, err = d.ExecContext(ctx, declarations()); err == nil {
 		err = d.findHandle(options)
@@ -92,7 +99,16 @@ func (d *Database) Query(ctx context.Context, query string) (*sql.Rows, error) {
 }
 
 // Close frees the database. Every sink must be closed first.
+// Unless it has spilled files to close, that happens in the background: a command that is about to exit need not wait.
 func (d *Database) Close() error {
+	if _, err := os.Stat(d.scratch); err == nil {
+		return d.free()
+	}
+	freeing.Go(func() { _ = d.free() }) // nothing is written, so nothing can be lost
+	return nil
+}
+
+func (d *Database) free() error {
 	mapping.Close(&d.handle)
 	return d.DB.Close()
 }
