@@ -72,7 +72,8 @@ func (a *Analysis) Dossier(ctx context.Context, r *result.Report, id string) (*r
 	if d.Timeline, err = a.timeline(ctx, family, chosen, d.Findings); err != nil {
 		return nil, err
 	}
-	d.Passages, err = a.passages(ctx, quotable(subject, d.Findings))
+	d.Passages, err = a.passages(ctx, quotable(subject, d.Findings, a.options.Read.Holds))
+	redactDossier(d)
 	return d, err
 }
 

@@ -20,7 +20,8 @@ const (
 )
 
 // quotable chooses what to quote: all the evidence of a finding that was asked for, else the first of each, worst first.
-func quotable(subject candidate, findings []result.Finding) []result.Passage {
+// Of several copies it prefers one that is at hand.
+func quotable(subject candidate, findings []result.Finding, atHand func(path string) bool) []result.Passage {
 	passages := []result.Passage{}
 	add := func(f *result.Finding, evidence ...result.Evidence) {
 		for _, e := range evidence {
@@ -35,7 +36,7 @@ func quotable(subject candidate, findings []result.Finding) []result.Passage {
 	findings = slices.Clone(findings)
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
 	for _, f := range findings[:min(len(findings), maxPassages)] {
-		add(&f, f.Evidence[0])
+		add(&f, f.Evidence[max(slices.IndexFunc(f.Evidence, func(e result.Evidence) bool { return atHand(e.Path) }), 0)])
 	}
 	return passages
 }

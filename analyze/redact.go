@@ -10,7 +10,29 @@ import (
 // RedactPaths masks the secrets in a report's paths. The tables keep paths whole, to find the files
 // again, so this comes last. Occurrences stay as they are.
 func RedactPaths(r *result.Report) {
-	for _, f := range r.Findings {
+	redactFindings(r.Findings)
+	for i, p := range r.Coverage.Problems {
+		r.Coverage.Problems[i].Path, r.Coverage.Problems[i].Reason = excerpt.RedactPath(p.Path, ""), excerpt.Redact(p.Reason)
+	}
+}
+
+// redactDossier does the same for a dossier.
+func redactDossier(d *result.Dossier) {
+	projects := map[string]string{}
+	for _, f := range d.Findings {
+		projects[f.Fingerprint] = f.Project
+	}
+	redactFindings(d.Findings)
+	for i, node := range d.Tree {
+		d.Tree[i].Path = excerpt.RedactPath(node.Path, node.Project)
+	}
+	for i, p := range d.Passages {
+		d.Passages[i].Path = excerpt.RedactPath(p.Path, projects[p.Fingerprint])
+	}
+}
+
+func redactFindings(findings []result.Finding) {
+	for _, f := range findings {
 		var path, redacted string
 		for i, e := range f.Evidence {
 			if e.Path != path {
@@ -23,8 +45,5 @@ func RedactPaths(r *result.Report) {
 				f.Details[name] = excerpt.RedactPath(text, f.Project)
 			}
 		}
-	}
-	for i, p := range r.Coverage.Problems {
-		r.Coverage.Problems[i].Path, r.Coverage.Problems[i].Reason = excerpt.RedactPath(p.Path, ""), excerpt.Redact(p.Reason)
 	}
 }

@@ -154,7 +154,6 @@ func (a *Analysis) elsewhere(host, path string) bool {
 	if !stored || foreign {
 		return foreign
 	}
-	outer, _, _ := strings.Cut(path, "!/")
-	_, err := os.Stat(outer)
+	_, err := os.Stat(ingest.Outermost(path))
 	return err != nil
 }

@@ -17,8 +17,8 @@ type Location struct{ Host, Source, Path string }
 // The options are those of that Read, whose Scratch must still be there. The lines are not redacted.
 func (o *Options) Reread(ctx context.Context, at Location, visit func(number int64, line []byte) bool) error {
 	known := slices.IndexFunc(o.Formats, func(format *Format) bool { return format.Name == at.Source })
-	// A store names the files of other machines, and whatever has that name here is something else.
-	if known < 0 || !slices.ContainsFunc(o.Roots, at.liesUnder) {
+	// A store may name any file.
+	if known < 0 || !o.Holds(at.Path) {
 		return errors.New("only the paths that are given are read, so add its folder to them")
 	}
 	format := o.Formats[known]
@@ -39,10 +39,31 @@ func (o *Options) Reread(ctx context.Context, at Location, visit func(number int
 	return eachLine(ctx, &chunker{stream: text, budget: ExpansionLimit(file.Size()), size: file.Size()}, visit)
 }
 
-func (l Location) liesUnder(root Root) bool {
-	relative, err := filepath.Rel(root.Path, l.Path)
-	inside := err == nil && filepath.IsLocal(relative) || strings.HasPrefix(l.Path, filepath.Clean(root.Path)+"!/")
-	return inside && l.Host == root.Host
+// Holds reports whether a path lies under one of the roots, however either is spelt.
+func (o *Options) Holds(path string) bool {
+	file := place{path: Outermost(path)}
+	return slices.ContainsFunc(o.Roots, func(root Root) bool {
+		top := place{path: root.Path}
+		return within(top.path, file.path) || within(top.resolved().real, file.resolved().real)
+	})
+}
+
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Outermost is the file on disk that holds a path of the files table: an entry's archive, or else the path itself.
+func Outermost(path string) string {
+	for end := 0; ; end += len("!/") {
+		next := strings.Index(path[end:], "!/")
+		if next < 0 {
+			return path
+		}
+		if end += next; isArchive(path[:end]) {
+			return path[:end]
+		}
+	}
 }
 
 // onDisk finds an archive's entry in the scratch folder. The innermost archive holds it.
@@ -51,7 +72,14 @@ func (o *Options) onDisk(path string) string {
 		if end = strings.LastIndex(path[:end], "!/"); end < 0 {
 			return path
 		}
-		if folder, ok := o.Unpacked[path[:end]]; ok {
+		folder, ok := o.Unpacked[path[:end]]
+		for archive, unpacked := range o.Unpacked {
+			// A store spells the archive's path in full.
+			if absolute, _ := filepath.Abs(archive); !ok && absolute == path[:end] {
+				folder, ok = unpacked, true
+			}
+		}
+		if ok {
 			return filepath.Join(folder, path[end+2:])
 		}
 	}

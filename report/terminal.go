@@ -69,6 +69,8 @@ func (t *terminal) Item(lead, text string) {
 	}
 	if t.hang = indent + blank(lead); len(t.hang) > pageWidth/3 {
 		t.hang = indent + indent
+	}
+	if len(blank(lead)) > pageWidth/2 {
 		t.wrapped(indent, t.hang, lead+text)
 		return
 	}

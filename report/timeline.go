@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
@@ -21,8 +22,8 @@ type narrator struct {
 	style Style
 	// advice loses each rule's once it has been given.
 	advice map[string]string
-	// several says that each entry must name its session.
-	several bool
+	// idWidth is that of the column that names each entry's session. It is 0 if there is only one.
+	idWidth int
 	day     string
 }
 
@@ -32,7 +33,11 @@ func timelineSection(page Page, d *result.Dossier, style Style) {
 		return
 	}
 	n := narrator{page: page, style: style, advice: map[string]string{}}
-	n.several = slices.ContainsFunc(moments, func(m result.Moment) bool { return m.Kind == result.Began && m.Subject != d.Tree[0].ID })
+	if slices.ContainsFunc(moments, func(m result.Moment) bool { return m.Kind == result.Began && m.Subject != d.Tree[0].ID }) {
+		for _, m := range moments {
+			n.idWidth = max(n.idWidth, utf8.RuneCountInString(subjectOf(m)))
+		}
+	}
 	for _, rule := range d.Rules {
 		n.advice[rule.ID] = rule.Advice
 	}
@@ -51,7 +56,7 @@ func timelineSection(page Page, d *result.Dossier, style Style) {
 		}
 	}
 	if worst, parts := mostRepeated(moments); parts > 1 && worst.Count >= 10 {
-		page.Item(fmt.Sprintf("%-15s", "In all"), n.describe(worst))
+		n.item(fmt.Sprintf("%-15s", "In all"), worst)
 	}
 	if slices.Contains(kept, false) {
 		page.Item("", "--all lists every entry.")
@@ -75,24 +80,26 @@ func (n *narrator) tell(m result.Moment) {
 		}
 		clock = when.Format(time.TimeOnly)
 	}
-	text := n.describe(m)
 	if m.Kind != result.Found {
-		n.page.Item(lead(clock, m.Accrued), text)
+		n.item(lead(clock, m.Accrued), m)
 		return
 	}
-	n.page.Item(fmt.Sprintf("%-8s %6s", clock, map[string]string{"error": "ERROR", "warning": "WARN", "note": "NOTE"}[m.State]), text)
+	n.item(fmt.Sprintf("%-8s %6s", clock, map[string]string{"error": "ERROR", "warning": "WARN", "note": "NOTE"}[m.State]), m)
 	if advice := n.advice[m.Name]; advice != "" {
 		n.page.Detail("→ " + advice)
 		delete(n.advice, m.Name)
 	}
 }
 
-func (n *narrator) describe(m result.Moment) string {
-	if n.several {
-		return keepEnds(human.ShortID(m.Subject), 24) + "  " + happening(m)
+// item writes an entry. The id goes with the lead, which keeps its spaces and which wrapped lines stay clear of.
+func (n *narrator) item(lead string, m result.Moment) {
+	if n.idWidth > 0 {
+		lead += fmt.Sprintf("  %-*s", n.idWidth, subjectOf(m))
 	}
-	return happening(m)
+	n.page.Item(lead, happening(m))
 }
+
+func subjectOf(m result.Moment) string { return keepEnds(human.ShortID(m.Subject), 24) }
 
 // mostRepeated joins the stretches of the commonest failure, which other entries may have split.
 func mostRepeated(moments []result.Moment) (worst result.Moment, itsParts int) {
