@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/result"
 )
 
-const problemsQuery = `SELECT host, coalesce(source, ''), path, coalesce(line, 0), status, coalesce(note, '')
+const problemsQuery = `SELECT host, coalesce(source, ''), path, coalesce(line, 0), status, coalesce(note, ''), records, damaged
 FROM chosen_files
 WHERE status IN ('unreadable', 'absent', 'partial', 'foreign')
 ORDER BY CASE status WHEN 'unreadable' THEN 1 WHEN 'absent' THEN 2 WHEN 'partial' THEN 3 ELSE 4 END, host, path
@@ -47,7 +47,7 @@ func (a *Analysis) Coverage(ctx context.Context) (result.Coverage, error) {
 	})
 	if slices.ContainsFunc(groups, func(g fileGroup) bool { return g.status != table.Whole && g.status != table.Empty }) {
 		c.Problems, err = collect(ctx, a, problemsQuery, func(p *result.Problem) []any {
-			return []any{&p.Host, &p.Source, &p.Path, &p.Line, &p.Status, &p.Reason}
+			return []any{&p.Host, &p.Source, &p.Path, &p.Line, &p.Status, &p.Reason, &p.Records, &p.Damaged}
 		})
 	}
 	a.addStores(&c)

@@ -146,14 +146,18 @@ func touched(e result.Estimate, rate result.Rate) string {
 	return "none"
 }
 
-// rateSection leaves out, unless all are wanted, the rates that neither gate nor moved.
+// rateSection leaves out, unless all are wanted, the rates that neither gate nor moved, and only counts the inconclusive.
 func rateSection(page Page, c *result.Comparison, style Style, all bool) {
 	var rows [][]string
 	var doubts []string
 	doubted := map[string][]string{}
-	source := ""
+	source, folded := "", 0
 	for _, change := range c.Rates {
 		if !all && !style.All && !change.Gates && !change.Trend.Moved() {
+			continue
+		}
+		if !all && !style.All && change.Trend == result.Inconclusive {
+			folded++
 			continue
 		}
 		if change.Source != source {
@@ -172,11 +176,16 @@ func rateSection(page Page, c *result.Comparison, style Style, all bool) {
 			}
 		}
 	}
-	if len(rows) == 0 {
+	if len(rows)+folded == 0 {
 		return
 	}
 	page.Heading("", "", "Rates")
-	page.Table(Columns("rate", "before", "after", "change"), rows)
+	if len(rows) > 0 {
+		page.Table(Columns("rate", "before", "after", "change"), rows)
+	}
+	if folded > 0 {
+		page.Item("", "Inconclusive: "+human.Count(folded, "rate")+"; --all lists them and says why.")
+	}
 	for _, why := range doubts {
 		names := human.List(doubted[why])
 		if len(doubted[why]) > 3 && !style.All {

@@ -69,6 +69,10 @@ func verdictSections(page Page, r *result.Report, style Style) {
 	if more := len(v.Failures) - len(shown); more > 0 {
 		page.Text(fmt.Sprintf("And %s; --all lists them.", human.Count(more, "more failure")))
 	}
+	for _, group := range byRule(pick(index, v.Tolerated)) {
+		page.Heading(result.Warning, "new, of a known kind", group.rule)
+		findingItems(page, r, group.findings, style)
+	}
 	if at := slices.IndexFunc(shown, func(f result.Failure) bool { return len(f.Findings) > 0 }); at >= 0 {
 		page.Command("Next:", append([]string{"inquest", "show", shown[at].Findings[0][:8]}, style.Inputs...)...)
 	}

@@ -1,4 +1,4 @@
-// Package compare says how one report differs from an earlier one. It reads no logs and knows no rule by name.
+// Package compare says how one report differs from an earlier one. It opens no logs and knows no rule by name.
 //
 // Two builds share no session ids and no machine name, so it compares kinds of trouble and rates. A rate has
 // changed only if the change is beyond both a margin and chance, and all rates share one chance of a false alarm.
@@ -46,7 +46,7 @@ func (p Policy) Reads(host string) bool { return among(p.Hosts, host) }
 // Reports compares after with before, which came from the named place.
 func Reports(before, after *result.Report, name string, policy Policy) *result.Comparison {
 	c := &result.Comparison{Baseline: name, BaselineAsOf: before.AsOf, Lost: Lost(before, after, policy)}
-	visible := visibility(before, after, policy)
+	visible := visibility(before, after, c.Lost, policy)
 	compareFindings(c, before, after, visible)
 
 	kinds, kindTrials := compareKinds(before, after, visible, policy)

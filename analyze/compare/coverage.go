@@ -15,10 +15,10 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 	}
 	lost, waited := lostHosts(before, after, policy)
 	lost = append(lost, staleHosts(after, policy)...)
-	lost = append(lost, staleHosts(after, policy)...)
 	lost = append(lost, lostSources(before, after, waited, policy)...)
 	lost = append(lost, newlyUnreadable(before.Coverage, after.Coverage, policy.Roots)...)
-	if slices.ContainsFunc(lost, func(l result.Loss) bool { return !l.Excused }) {
+	lost = append(lost, obscured(before, after, inScope(before, after, policy))...)
+	if Uncovered(lost) {
 		return lost
 	}
 	switch {
@@ -28,6 +28,11 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 		lost = append(lost, result.Loss{What: result.NothingRead, Name: "period", Message: "no session or run was active in the chosen period"})
 	}
 	return lost
+}
+
+// Uncovered reports whether any loss has no excuse.
+func Uncovered(lost []result.Loss) bool {
+	return slices.ContainsFunc(lost, func(l result.Loss) bool { return !l.Excused })
 }
 
 // readSources names the sources of which something could be read.
@@ -78,9 +83,18 @@ func lostSources(before, after *result.Report, waited []result.NamedHost, policy
 }
 
 // visibility tells whether a finding of the baseline would have been found again, were it still there.
-func visibility(before, after *result.Report, policy Policy) func(*result.Finding) bool {
+// Once coverage is lost, nothing says what the missing part held.
+func visibility(before, after *result.Report, lost []result.Loss, policy Policy) func(*result.Finding) bool {
+	uncovered, sought, unreadable := Uncovered(lost), inScope(before, after, policy), indexOf(after.Coverage, isUnreadable)
+	return func(f *result.Finding) bool {
+		return !uncovered && sought(f) &&
+			!slices.ContainsFunc(f.Evidence, func(e result.Evidence) bool { return len(unreadable[tail(e.Path, nil)]) > 0 })
+	}
+}
+
+// inScope tells whether after looked at the host, source, rule and time of a finding of the baseline.
+func inScope(before, after *result.Report, policy Policy) func(*result.Finding) bool {
 	named, sources := namedHosts(before, after), readSources(after)
-	unreadable := unreadableIndex(after.Coverage)
 	return func(f *result.Finding) bool {
 		isHost := func(h result.NamedHost) bool { return strings.EqualFold(h.Host, f.Host) }
 		switch at := slices.IndexFunc(after.Coverage.NamedHosts, isHost); {
@@ -94,6 +108,6 @@ func visibility(before, after *result.Report, policy Policy) func(*result.Findin
 			!after.Until.IsZero() && !f.FirstSeen.Before(after.Until):
 			return false
 		}
-		return !slices.ContainsFunc(f.Evidence, func(e result.Evidence) bool { return len(unreadable[tail(e.Path, nil)]) > 0 })
+		return true
 	}
 }

@@ -47,14 +47,12 @@ func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss,
 	return lost, waited
 }
 
-// staleHosts finds the hosts whose old logs are still in a store, though no machine has collected them lately.
+// staleHosts finds the hosts whose old logs are still in a store, though they have not been collected lately.
+// Machines that share a name have logs of their own, so each is judged by itself.
 func staleHosts(r *result.Report, policy Policy) (lost []result.Loss) {
 	for _, h := range r.Coverage.StaleHosts() {
-		later := func(other result.StoredHost) bool {
-			return other.Host == h.Host && other.CollectedAt.After(h.CollectedAt)
-		}
-		if policy.Reads(h.Host) && containsFold(r.Coverage.Hosts, h.Host) && !slices.ContainsFunc(r.Coverage.Collected, later) {
-			message := "host " + h.Host + " was last collected " + moment(h.CollectedAt)
+		if policy.Reads(h.Host) && containsFold(r.Coverage.Hosts, h.Host) {
+			message := "host " + r.Coverage.NameOf(h) + " was last collected " + moment(h.CollectedAt)
 			lost = append(lost, hostLoss(result.NamedHost{Host: h.Host, LastSeen: h.CollectedAt}, message, r.AsOf, policy))
 		}
 	}

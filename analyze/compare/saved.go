@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/inquest/inquest/internal/result"
@@ -15,6 +18,8 @@ import (
 )
 
 const howToSave = `"inquest report -o FILE.json" writes one`
+
+var errNoReport = errors.New("this JSON is not a report, which has a schema, coverage and findings; " + howToSave)
 
 // A savedReport shadows the fields that must be there, and those that may be empty text.
 type savedReport struct {
@@ -45,9 +50,10 @@ func Load(path string) (*result.Report, error) {
 }
 
 func decode(text []byte) (*result.Report, error) {
-	var saved savedReport
-	err := json.Unmarshal(text, &saved)
+	var fields map[string]json.RawMessage
+	err := json.Unmarshal(text, &fields)
 	syntax, malformed := errors.AsType[*json.SyntaxError](err)
+	schema, _ := strconv.Atoi(string(fields["schema"])) // anything else is named below
 	switch text = bytes.TrimSpace(text); {
 	case len(text) == 0:
 		return nil, errors.New("the file is empty, and not a saved report; " + howToSave)
@@ -55,13 +61,17 @@ func decode(text []byte) (*result.Report, error) {
 		return nil, errors.New("the saved report is truncated: its JSON ends early")
 	case malformed:
 		return nil, fmt.Errorf("not a report in JSON (byte %d: %w); %s", syntax.Offset, err, howToSave)
-	case saved.Schema != nil && *saved.Schema > result.Schema:
-		return nil, fmt.Errorf("the saved report has schema %d, from a newer version of inquest; this one reads schema %d",
-			*saved.Schema, result.Schema)
-	case saved.Schema == nil || *saved.Schema < 1 || saved.Coverage == nil || saved.Findings == nil:
-		return nil, errors.New("this JSON is not a report, which has a schema, coverage and findings; " + howToSave)
-	case err != nil:
-		return nil, fmt.Errorf("the saved report is damaged: %w", err)
+	case schema > result.Schema:
+		return nil, fmt.Errorf("the saved report has schema %d, from a newer version of inquest; this one reads schema %d", schema, result.Schema)
+	case fields["schema"] == nil || fields["coverage"] == nil || fields["findings"] == nil:
+		return nil, errNoReport
+	}
+	var saved savedReport
+	if err := json.Unmarshal(text, &saved); err != nil {
+		return nil, fmt.Errorf("the saved report is damaged: %w", badField(fields, err))
+	}
+	if saved.Schema == nil || *saved.Schema < 1 || saved.Coverage == nil || saved.Findings == nil {
+		return nil, errNoReport
 	}
 	r := &saved.Report
 	r.Schema, r.Coverage, r.Findings = *saved.Schema, *saved.Coverage, make([]result.Finding, len(saved.Findings))
@@ -74,6 +84,25 @@ func decode(text []byte) (*result.Report, error) {
 		r.Findings[i] = f.Finding
 	}
 	return r, checkMeasures(r.Measures)
+}
+
+// badField says which field made decoding fail with err. The error of a time does not, so each field is tried alone.
+func badField(fields map[string]json.RawMessage, err error) error {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		alone, _ := json.Marshal(map[string]json.RawMessage{name: fields[name]}) // it has been parsed
+		failure := json.Unmarshal(alone, new(savedReport))
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](failure); ok {
+			path := strings.NewReplacer("Report.", "", "Finding.", "").Replace(wrong.Field)
+			return fmt.Errorf("the field %s cannot be a JSON %s", path, wrong.Value)
+		}
+		if wrong, ok := errors.AsType[*time.ParseError](failure); ok {
+			return fmt.Errorf("the field %s has %q, which is not a time such as 2026-10-01T09:30:00Z", name, wrong.Value)
+		}
+		if failure != nil {
+			return fmt.Errorf("the field %s: %w", name, failure)
+		}
+	}
+	return err
 }
 
 func checkMeasures(measures []result.Measures) error {

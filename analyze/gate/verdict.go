@@ -18,13 +18,24 @@ func (c *Config) Judge(r *result.Report) {
 	} else {
 		v.Lost, v.Failures = r.Comparison.Lost, append(v.Failures, failedRates(r)...)
 	}
-	if slices.ContainsFunc(v.Lost, func(l result.Loss) bool { return !l.Excused }) {
+	if compare.Uncovered(v.Lost) {
 		v.Status = result.Uncovered
 	} else if len(v.Failures) > 0 {
 		v.Status = result.Failed
 	}
+	if v.Status == result.Passed && r.Comparison != nil {
+		v.Tolerated = newErrors(r)
+	}
 	v.Summary = c.summary(v, r.Comparison)
 	r.Verdict = v
+}
+
+// newErrors lists the errors that are neither in the baseline nor accepted.
+func newErrors(r *result.Report) []string {
+	index := r.ByFingerprint()
+	return slices.DeleteFunc(slices.Clone(r.Comparison.New), func(fingerprint string) bool {
+		return index[fingerprint].Severity != result.Error || index[fingerprint].Accepted != ""
+	})
 }
 
 // failedFindings gathers the findings that fail the gate, by cause and kind, worst first.
@@ -111,6 +122,9 @@ func (c *Config) summary(v *result.Verdict, comparison *result.Comparison) strin
 	}
 	if open > 0 {
 		text += fmt.Sprintf(" (%d inconclusive)", open)
+	}
+	if n := len(v.Tolerated); n > 0 {
+		text += "; --strict would fail on " + human.Count(n, "new error") + " of a known kind"
 	}
 	return text
 }

@@ -47,3 +47,11 @@ type StoredHost struct {
 func (c Coverage) StaleHosts() []StoredHost {
 	return slices.DeleteFunc(slices.Clone(c.Collected), func(h StoredHost) bool { return !h.Stale })
 }
+
+// NameOf is a stored host's name, with its machine if another has the same name.
+func (c Coverage) NameOf(h StoredHost) string {
+	if slices.ContainsFunc(c.Collected, func(other StoredHost) bool { return other.Host == h.Host && other.Machine != h.Machine }) {
+		return h.Host + " (machine " + h.Machine + ")"
+	}
+	return h.Host
+}

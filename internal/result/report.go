@@ -117,6 +117,9 @@ type Problem struct {
 	Line   int64  `json:"line,omitempty"`
 	Status string `json:"status"`
 	Reason string `json:"reason"`
+	// Records counts what parsed, and Damaged the lines and frames that did not.
+	Records int64 `json:"records,omitempty"`
+	Damaged int64 `json:"damaged,omitempty"`
 }
 
 // Tokens are four disjoint counters.

@@ -20,7 +20,9 @@ type Verdict struct {
 	// Summary is the verdict in one sentence.
 	Summary  string    `json:"summary"`
 	Failures []Failure `json:"failures"`
-	Lost     []Loss    `json:"lost_coverage"`
+	// Tolerated are the fingerprints of the new errors that passed because their kind is known.
+	Tolerated []string `json:"tolerated,omitempty"`
+	Lost      []Loss   `json:"lost_coverage"`
 }
 
 // A Failure is one reason for which the gate failed: the findings of one kind, or a rate.

@@ -3,6 +3,7 @@ package gate
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,9 +66,39 @@ func TestUnreadableInputMustBeTheBaselinesOwn(t *testing.T) {
 	j.baseline("logs")
 	testkit.Must(t, os.Rename(j.path("logs"), j.path("moved")))
 	j.against(0, "moved")
+
+	// A file that is gone excuses one with the same fault, and a file that was mended excuses none.
 	testkit.Must(t, os.Rename(j.path("moved/first"), j.path("moved/second")))
+	j.against(0, "moved")
+	j.write("moved/third/spawn-journal.jsonl", "garbage\n")
+	_, text = j.against(3, "moved")
+	wantText(t, text, "1 unreadable input")
+	j.remove("moved/third")
+	j.write("moved/first/spawn-journal.jsonl", string(testkit.Read(t, testkit.Glob(t, testkit.Root("samples/lab-2/src/lab/runs/*/spawn-journal.jsonl"))[0])))
 	_, text = j.against(3, "moved")
 	wantText(t, text, "1 unreadable input", "moved/second")
+}
+
+func TestDamageResolvesNothing(t *testing.T) {
+	j := newJob(t)
+	paths := j.sessions("logs", dsh, j.storm(), j.healthy())
+	storm, healthy := string(testkit.Read(t, paths[0])), string(testkit.Read(t, paths[1]))
+	j.baseline("logs")
+	testkit.Write(t, paths[0], storm+`{"type":"to`)
+	testkit.Write(t, paths[1], healthy+`{"type":"to`)
+	j.against(0, "logs")
+
+	testkit.Write(t, paths[0], storm[:600])
+	r, text := j.against(3, "logs")
+	if wantText(t, text, "is newly damaged"); len(r.Comparison.Resolved) > 0 || r.Comparison.Unchecked == 0 {
+		t.Errorf("the damage reads as good news: %+v", r.Comparison)
+	}
+	testkit.Must(t, os.Remove(paths[0]))
+	testkit.Write(t, paths[1], strings.ReplaceAll(healthy, "\n{", "\nX"))
+	r, text = j.against(3, "logs")
+	if wantText(t, text, "is mostly damaged"); len(r.Comparison.Resolved) > 0 {
+		t.Errorf("resolved, though coverage was lost: %+v", r.Comparison.Resolved)
+	}
 }
 
 func TestNothingToCheckNeverPasses(t *testing.T) {
@@ -114,7 +145,7 @@ func TestStaleHostOfAStore(t *testing.T) {
 
 	later := time.Now().AddDate(0, 0, 3).Format(time.RFC3339)
 	_, text := j.check(3, "store", "--as-of", later)
-	wantText(t, text, "host lab was last collected")
+	wantText(t, text, "1 missing host", "host lab was last collected")
 	j.write("inquest.yaml", "hosts: [{name: lab, grace: 1w}]\n")
 	j.check(0, "store", "--as-of", later)
 }

@@ -27,6 +27,8 @@ func TestBadBaselineIsAClearError(t *testing.T) {
 		"page":      {"<html>404</html>", "not a report"},
 		"twice":     {whole + whole, "not a report"},
 		"severity":  {strings.Replace(whole, `"severity": "error"`, `"severity": "grave"`, 1), "damaged"},
+		"time":      {strings.Replace(whole, `"as_of": "`, `"as_of": "at `, 1), "the field as_of has"},
+		"number":    {strings.Replace(whole, `"sessions": 1`, `"sessions": "1"`, 1), "the field totals.sessions cannot be a JSON string"},
 		"measures":  {strings.ReplaceAll(whole, `"n": 1,`, `"n": 7,`), "do not add up"},
 	} {
 		j.write(name+".json", bad[0])

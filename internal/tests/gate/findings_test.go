@@ -80,7 +80,9 @@ func TestKnownKindInFreshSessionFailsOnlyStrict(t *testing.T) {
 	j.baseline("old")
 	j.sessions("new", dsh, j.healthy(), j.storm(), j.stuck())
 
-	r, _ := j.against(0, "new")
+	r, text := j.against(0, "new")
+	wantText(t, text, "--strict would fail on 1 new error", "escalation-storm")
+	wantText(t, j.Expect(0, "check", "new", "--baseline", "baseline.json").Stdout, "Rates Inconclusive: 1 rate; --all")
 	if c := r.Comparison; len(c.New) != 2 || len(c.Resolved) != 1 {
 		t.Errorf("%d new and %d resolved, want 2 and 1", len(c.New), len(c.Resolved))
 	}
