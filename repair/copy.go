@@ -24,6 +24,10 @@ func (p *plan) checkCopyTo() error {
 
 // copyOut writes the mended files, and then those that they cannot be read without.
 func (p *plan) copyOut() {
+	staged := map[string]bool{}
+	for path := range p.stage.Files {
+		staged[resolved(path)] = true
+	}
 	for _, s := range p.ready() {
 		s.err = p.copyFiles(s, s.edited())
 	}
@@ -31,7 +35,7 @@ func (p *plan) copyOut() {
 		companions := s.gather(func(o *mend.Outcome) []string { return slices.Concat(o.Consulted, o.Companions) })
 		companions = slices.DeleteFunc(companions, func(path string) bool {
 			info, err := os.Stat(path)
-			return err != nil || !info.Mode().IsRegular() || !p.territory.holds(path) || p.stage.Files[path] != nil
+			return err != nil || !info.Mode().IsRegular() || !p.territory.holds(path) || staged[resolved(path)]
 		})
 		s.err = p.copyFiles(s, companions)
 		s.done = s.err == nil

@@ -25,6 +25,11 @@ const (
 	briefly = time.Second
 )
 
+// guessed marks a refusal that --assume-stopped overrides.
+type guessed struct{ error }
+
+func (g guessed) Unwrap() error { return g.error }
+
 // A watch looks for signs that a file's harness is still at work.
 type watch struct {
 	assumeStopped bool
@@ -128,7 +133,7 @@ func (w *watch) signs(path string, guard mend.Guard) error {
 		return nil
 	}
 	if guess := cmp.Or(guard.Hint, w.runningHarness(path, guard.Program), w.recentlyWritten(path)); guess != "" {
-		return commit.Refuse("%s, so the session may be live; if it is not, --assume-stopped overrides this", guess)
+		return guessed{commit.Refuse("%s, so the session may be live; if it is not, --assume-stopped overrides this", guess)}
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ func (p *plan) tell(r *result.Repair) {
 		if session.Status == result.Planned {
 			if err := watch.foresee(c.set.source(), c.set.edited()); err != nil {
 				session.Reason = err.Error()
+				_, session.MayBeLive = errors.AsType[guessed](err)
 			}
 		}
 		if session.Blocked {

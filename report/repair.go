@@ -43,7 +43,7 @@ func repairPage(page Page, r *result.Repair, style Style) {
 		page.Heading(result.Warning, "UNREAD", "these files could not be read, and are left alone")
 		for _, problem := range first(unread, maxUnread, style) {
 			page.Item("", problem.Reason)
-			page.Place(problem.Path, 0)
+			wholePath(page, problem.Path, 0)
 		}
 	}
 	switch {
@@ -51,13 +51,26 @@ func repairPage(page Page, r *result.Repair, style Style) {
 	case r.Mode == result.Preview:
 		page.Text("Nothing was changed. Each file is backed up first, under:")
 		page.Code(cmp.Or(r.Backups, "$XDG_STATE_HOME/inquest"))
-		page.Command("To apply:", r.Command...)
+		howToApply(page, r)
 	default:
 		page.Text("The old content is backed up in:")
 		page.Code(r.Backups)
 		page.Command("To undo:", r.Command...)
 	}
 }
+
+func howToApply(page Page, r *result.Repair) {
+	live := slices.DeleteFunc(slices.Clone(r.Sessions), func(s result.SessionRepair) bool { return !s.MayBeLive })
+	if len(live) == 0 {
+		page.Command("To apply:", r.Command...)
+		return
+	}
+	page.Text(fmt.Sprintf("--apply would refuse %s now. For one, %s.", human.Count(len(live), "file"), live[0].Reason))
+	page.Command("Once the harness is stopped:", append(slices.Clone(r.Command), "--assume-stopped")...)
+}
+
+// wholePath does not cut a path, since copies of a session differ only in its start.
+func wholePath(page Page, path string, line int64) { page.Code(Inert(place(path, line))) }
 
 func unreadable(r *result.Repair) []result.Problem {
 	told := map[string]bool{}
@@ -84,6 +97,9 @@ func repairHeadline(r *result.Repair) string {
 			parts = append(parts, human.Count(counts[part.status], "file")+" "+part.words)
 		}
 	}
+	if len(parts) == 0 && r.Coverage.Unreadable > 0 && r.Coverage.Unreadable >= r.Coverage.Files {
+		return "No log could be read."
+	}
 	if len(parts) == 0 {
 		parts = []string{"Nothing to mend in " + human.Count(r.Coverage.Files, "file")}
 	}
@@ -99,7 +115,7 @@ func repairHeadline(r *result.Repair) string {
 
 func sessionRepair(page Page, s result.SessionRepair) {
 	page.Heading(statusTones[s.Status], strings.ToUpper(string(s.Status)), strings.TrimSpace(s.Source+" "+s.Subject))
-	page.Place(s.Path, 0)
+	wholePath(page, s.Path, 0)
 	for _, f := range s.Faults {
 		page.Item("wrong ", f.Message)
 		if f.Why != "" {
@@ -113,14 +129,14 @@ func sessionRepair(page Page, s result.SessionRepair) {
 	}
 	for _, outside := range s.Outside {
 		page.Item("beyond", outside.Why+", but it lies outside the given paths")
-		page.Place(outside.Path, 0)
+		wholePath(page, outside.Path, 0)
 	}
 	if len(s.Outside) > 0 {
 		page.Command("To include it:", s.Outside[0].Command...)
 	}
 	for _, record := range s.Diff {
 		page.Item("", "")
-		page.Place(record.Path, record.Line)
+		wholePath(page, record.Path, record.Line)
 		page.Code(marked("- ", record.Before) + marked("+ ", record.After))
 	}
 }
@@ -149,10 +165,10 @@ func sessionChanges(page Page, s result.SessionRepair) {
 			page.Item("with  ", "these change together with it:")
 		}
 		for _, path := range others {
-			page.Place(path, 0)
+			wholePath(page, path, 0)
 		}
 	}
-	if s.Reason != "" {
+	if s.Reason != "" && !s.MayBeLive {
 		page.Item("but   ", "--apply would refuse it now: "+s.Reason)
 	}
 }

@@ -17,14 +17,15 @@ func undoPage(page Page, u *result.Undo, _ Style) {
 		pastRepairs(page, u)
 		return
 	}
-	var restored int64
+	var restored, files int
 	for _, s := range u.Sessions {
+		files += len(s.Files)
 		if s.Status == result.Restored {
-			restored++
+			restored += len(s.Files)
 		}
 	}
 	if len(u.Sessions) > 0 {
-		page.Text(fmt.Sprintf("Repair %s: restored %s of %s.", u.ID, human.Number(restored), human.Count(len(u.Sessions), "session")))
+		page.Text(fmt.Sprintf("Repair %s: restored %s of %s.", u.ID, human.Number(int64(restored)), human.Count(files, "file")))
 	} else if len(u.Interrupted) == 0 {
 		page.Text(fmt.Sprintf("Repair %s is undone already.", u.ID))
 	}
@@ -48,7 +49,7 @@ func restorations(page Page, all []result.Restoration, interrupted bool) {
 			page.Heading(statusTones[r.Status], strings.ToUpper(string(r.Status)), r.Source+" "+r.Subject)
 		}
 		for _, path := range r.Files {
-			page.Place(path, 0)
+			wholePath(page, path, 0)
 		}
 		if r.Reason != "" {
 			page.Item("why", r.Reason)
@@ -60,13 +61,13 @@ func pastRepairs(page Page, u *result.Undo) {
 	var rows [][]string
 	for _, past := range u.Repairs {
 		rows = append(rows, []string{
-			past.ID, past.Time.UTC().Format(time.DateTime), past.State, human.Number(int64(past.Sessions)), keepEnd(past.Files[0], 30),
+			past.ID, past.Time.UTC().Format(time.DateTime), past.State, human.Number(int64(len(past.Files))), keepEnd(past.Files[0], 30),
 		})
 	}
 	if len(rows) == 0 {
 		page.Text("No repair has been applied.")
 	} else {
-		page.Table(Columns("id", "time (UTC)", "state", ">sessions", "first file"), rows)
+		page.Table(Columns("id", "time (UTC)", "state", ">files", "first file"), rows)
 	}
 	for _, problem := range u.Problems {
 		page.Text("This backup cannot be read: " + problem)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair"
 	"github.com/inquest/inquest/report"
@@ -68,6 +69,9 @@ func (f *repairFlags) run(call *invocation) (err error) {
 	case f.flags.Changed("copy-to") && f.CopyTo == "":
 		return errors.New("--copy-to needs a folder")
 	}
+	if at := slices.IndexFunc(paths, ingest.IsStore); at >= 0 {
+		return fmt.Errorf("%s is a store, which holds tables and no logs; run repair on the host that has the logs", paths[at])
+	}
 	if f.Items, err = parseItems(f.items); err != nil {
 		return err
 	}
@@ -94,7 +98,10 @@ func (f *repairFlags) run(call *invocation) (err error) {
 	for _, session := range r.Sessions {
 		statuses = append(statuses, session.Status)
 	}
-	return repairExit(statuses, r.Blocked > 0)
+	if err := repairExit(statuses, r.Blocked > 0); err != nil || r.Coverage.Unreadable < r.Coverage.Files || r.Coverage.Files == 0 {
+		return err
+	}
+	return exit{exitUncovered, "no log could be read"}
 }
 
 func parseItems(texts []string) (items []repair.Item, err error) {

@@ -51,10 +51,12 @@ type SessionRepair struct {
 	Path    string       `json:"path"`
 	Status  RepairStatus `json:"status"`
 	// Reason says why it was refused or failed or, in a preview, why it would be refused now.
-	Reason  string        `json:"reason,omitempty"`
-	Blocked bool          `json:"blocked"`
-	Faults  []RepairFault `json:"faults"`
-	Changes []Change      `json:"changes"`
+	Reason string `json:"reason,omitempty"`
+	// MayBeLive says that the Reason of a preview is a guess, which --assume-stopped overrides.
+	MayBeLive bool          `json:"may_be_live,omitempty"`
+	Blocked   bool          `json:"blocked"`
+	Faults    []RepairFault `json:"faults"`
+	Changes   []Change      `json:"changes"`
 	// Files are those that change, or the copies that were written.
 	Files   []string        `json:"files"`
 	Outside []OutsideFile   `json:"outside,omitempty"`

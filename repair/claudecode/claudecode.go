@@ -31,15 +31,21 @@ var (
 	}
 )
 
+var syntax = transcript.Syntax{
+	Openings: format.Openings, Marks: []string{"uuid", "sessionId", "leafUuid", "messageId"},
+	Essentials: []string{"type", "uuid", "timestamp", "sessionId"},
+}
+
 const contentPath = "message.content"
 
 // A round mends one file once.
 type round struct {
-	job    *mend.Job
-	faults transcript.Faults
-	plan   *plan
-	chain  transcript.Chain
-	ids    renamer
+	job     *mend.Job
+	faults  transcript.Faults
+	plan    *plan
+	salvage *transcript.Salvage
+	chain   transcript.Chain
+	ids     renamer
 
 	records *records
 	// trails has the latest records of the conversation and of the side chains, which early releases keep in one file.
@@ -53,13 +59,18 @@ type round struct {
 }
 
 func mendFile(job *mend.Job) error {
-	faults := inOrder(transcript.Round(job))
+	salvage, err := syntax.Survey(job)
+	if err != nil {
+		return err
+	}
+	faults := inOrder(salvage.Round())
 	if len(faults) == 0 {
 		return nil
 	}
 	r := round{
-		job: job, faults: faults, ids: newRenamer(faults), records: newRecords(faults), lastBreak: faults.Of(breaks...).LastLine(),
-		trails: map[bool]*transcript.Trail{false: {}, true: {}}, bridged: map[string]string{},
+		job: job, faults: faults, salvage: salvage, ids: newRenamer(faults), records: newRecords(faults),
+		lastBreak: faults.Of(breaks...).LastLine(),
+		trails:    map[bool]*transcript.Trail{false: {}, true: {}}, bridged: map[string]string{},
 		chain: transcript.Chain{
 			Parent: "parentUuid",
 			Mentions: []string{
@@ -68,7 +79,9 @@ func mendFile(job *mend.Job) error {
 			Lists: []string{"compactMetadata.preservedMessages.uuids", "compactMetadata.preservedMessages.allUuids"},
 		},
 	}
-	var err error
+	if err := salvage.Unlink(&r.chain, "uuid"); err != nil {
+		return err
+	}
 	if r.plan, err = survey(job, faults, &r.chain); err != nil {
 		return err
 	}
@@ -92,11 +105,8 @@ func inOrder(faults transcript.Faults) transcript.Faults {
 
 func (r *round) visit(l *edit.Line) error {
 	faults := r.records.faultsOf(l)
-	if faults.Has(transcript.Damage...) {
-		earlier, _ := transcript.Salvage(r.job, l, format.Openings, "uuid", "sessionId", "leafUuid", "messageId")
-		for _, record := range earlier {
-			l.InsertBefore(record)
-		}
+	for _, record := range r.salvage.Mend(l) {
+		l.InsertBefore(r.chain.Relinked(record))
 	}
 	if l.Dropped() {
 		return nil

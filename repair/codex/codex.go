@@ -30,6 +30,10 @@ var Mender = &mend.Mender{
 	TakesItems: true,
 }
 
+var syntax = transcript.Syntax{
+	Openings: format.Openings, Marks: []string{"payload"}, Essentials: []string{"type", "payload"}, Header: "session_meta",
+}
+
 // renumbering are the faults of the ordinals, and those whose records go, come or move.
 var renumbering = slices.Concat(transcript.Damage, []string{
 	format.MissingOrdinal, format.RepeatedOrdinal, format.RefusedItem, format.NoHeader, transcript.EarlyResult,
@@ -47,20 +51,25 @@ func guard(path string) mend.Guard {
 
 // A round mends one file once.
 type round struct {
-	job    *mend.Job
-	byLine map[int64]transcript.Faults
-	items  items
+	job     *mend.Job
+	byLine  map[int64]transcript.Faults
+	items   items
+	salvage *transcript.Salvage
 	// early has the outputs that wait for their call.
 	early map[string][][]byte
 	calls transcript.Watch
 }
 
-func mendFile(job *mend.Job) (err error) {
-	faults := transcript.Round(job, format.NoHeader, format.InvalidUTF8)
+func mendFile(job *mend.Job) error {
+	salvage, err := syntax.Survey(job)
+	if err != nil {
+		return err
+	}
+	faults := salvage.Round(format.NoHeader, format.InvalidUTF8)
 	if len(faults) == 0 {
 		return nil
 	}
-	r := round{job: job, byLine: faults.ByLine(), items: newItems(job, faults), early: map[string][][]byte{}}
+	r := round{job: job, byLine: faults.ByLine(), salvage: salvage, items: newItems(job, faults), early: map[string][][]byte{}}
 	w := rewrite{job: job, path: job.Path, faults: r.byLine, visit: r.visit, renumbers: faults.Has(renumbering...)}
 	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
 		if w.rebuilt, err = rebuildHeader(job, lost[0]); w.rebuilt == nil {
@@ -85,18 +94,21 @@ func mendFile(job *mend.Job) (err error) {
 	if len(r.early) > 0 {
 		return errors.New("the call of an early output was not found")
 	}
+	if job.Copy {
+		if err := accompanyAncestors(job, job.Path, map[string]bool{}); err != nil {
+			return err
+		}
+	}
 	return transcript.CheckItems(job, r.items.mended, "encrypted item and no image")
 }
 
 // visit edits a line, and returns the records that are to come before and after it, since they must be numbered.
 func (r *round) visit(l *edit.Line) (before, after [][]byte) {
 	faults := r.byLine[l.Number]
+	before = r.salvage.Mend(l)
 	if faults.Has(format.InvalidUTF8) {
 		l.Text = bytes.ToValidUTF8(l.Text, []byte("\uFFFD"))
 		r.job.Did(mend.Change{What: "replace bytes that are not UTF-8 by U+FFFD"})
-	}
-	if faults.Has(transcript.Damage...) {
-		before, _ = transcript.Salvage(r.job, l, format.Openings, "payload")
 	}
 	if len(faults) == 0 && !r.calls.Matches(l) && !r.items.watch.Matches(l) || !transcript.IsRecord(l) {
 		return before, nil

@@ -104,6 +104,22 @@ func (w *rewrite) carry(done map[string]bool) error {
 	return outside
 }
 
+// accompanyAncestors has the rollouts copied without which Codex refuses a copy of the one at path.
+func accompanyAncestors(job *mend.Job, path string, done map[string]bool) error {
+	head, err := readHeader(job, path)
+	if err != nil || head.base.thread == "" || done[head.base.thread] {
+		return err
+	}
+	done[head.base.thread] = true
+	for _, parent := range treeOf(job, path).rollouts[head.base.thread] {
+		if job.Reaches(parent, "Codex refuses the copy without the rollout that it continues") {
+			job.Accompany(parent)
+		}
+		err = errors.Join(err, accompanyAncestors(job, parent, done))
+	}
+	return err
+}
+
 // nameOutside names a fork with its own forks, which would have to follow it.
 func nameOutside(job *mend.Job, fork string, done map[string]bool) error {
 	if done[fork] {

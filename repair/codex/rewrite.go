@@ -91,6 +91,8 @@ func (w *rewrite) pass(l *edit.Line) error {
 		before, w.begun = slices.Insert(before, 0, w.rebuilt), true
 		w.job.Did(mend.Change{What: "rebuild the header"})
 	}
+	// A record that was restored in its place is the one that had the ordinal.
+	damaged := w.faults[l.Number].Has(transcript.Damage...) && (l.Dropped() || l.Get("ordinal").Raw != old.Raw)
 	start := w.next
 	for _, text := range before {
 		l.InsertBefore(w.numbered(text))
@@ -104,7 +106,6 @@ func (w *rewrite) pass(l *edit.Line) error {
 	for _, text := range after {
 		l.InsertAfter(w.numbered(text))
 	}
-	damaged := w.faults[l.Number].Has(transcript.Damage...)
 	w.ownFrom.pass(l, old, damaged, start, w.next)
 	for _, c := range w.cuts {
 		c.pass(l, old, damaged, start, w.next)

@@ -6,6 +6,7 @@ package dsh
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,6 +86,12 @@ func mendFile(job *mend.Job) error {
 	return l.clearCache()
 }
 
+// predatesLock reports whether a log is of format 0 or 1, whose releases take no lock.
+func predatesLock(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, "session.jsonl") || strings.HasPrefix(name, "session.v1.")
+}
+
 func guard(path string) mend.Guard {
 	g := mend.Guard{Program: mend.Program{Names: []string{"dsh", "@deepseek-ai/dsh", "dsh-desktop"}}}
 	folder := filepath.Dir(path)
@@ -96,6 +103,9 @@ func guard(path string) mend.Guard {
 	if strings.HasPrefix(filepath.Base(path), "session.") { // under any other name no harness opens it
 		g.Lock = filepath.Join(folder, "session.lock")
 		g.Semaphore = fmt.Sprintf(`Local\dsh-session-lock-%x`, sha256.Sum256([]byte(strings.ToLower(g.Lock))))
+		if _, err := os.Lstat(g.Lock); err != nil && predatesLock(path) {
+			g.Lock = ""
+		}
 	}
 	return g
 }

@@ -3,6 +3,8 @@ package dsh
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -11,25 +13,27 @@ import (
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
 )
 
-func isRecord(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && gjson.ValidBytes(text)
+var syntax = transcript.Syntax{Openings: dsh.Openings, Marks: []string{"seq", "seq0", "version"}}
+
+// recordsIn returns the whole records of a line, and the fragments around them.
+func recordsIn(text []byte) (records, fragments [][]byte) {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && gjson.ValidBytes(text) {
+		return [][]byte{text}, nil
+	}
+	return syntax.Split(text)
 }
 
-// recordIn returns the whole record that a line is or ends with, or nil.
-func recordIn(text []byte) []byte {
-	if isRecord(text) {
-		return text
-	}
-	if start := ingest.GluedRecord(text, dsh.Openings, isRecord); start > 0 {
-		return text[start:]
-	}
-	return nil
+// mayHoldContent reports whether a fragment may be more than the start of one event that the model never sees.
+func mayHoldContent(fragment []byte) bool {
+	kind := gjson.GetBytes(fragment, "type")
+	return !transcript.IsCut(fragment) || !gjson.Valid(kind.Raw) || kind.Str == "tool/result" || strings.HasSuffix(kind.Str, "/message")
 }
 
 // firstLoss returns the line at which damage has swallowed events, or 0. Damage has swallowed
-// none if the seqs go on right after it, or if it is the torn end of a write.
+// none if the seqs go on right after it, or if it is the torn end of a write. A torn event without content is left to mendGaps.
 func (l *log) firstLoss() (loss int64, err error) {
 	var next, line, damaged int64
 	var torn bool
@@ -41,22 +45,22 @@ func (l *log) firstLoss() (loss int64, err error) {
 	}
 	err = l.read(func(current *edit.Line) error {
 		line = current.Number
-		if line == 1 || len(bytes.TrimSpace(current.Text)) == 0 {
-			return nil
-		}
-		record := recordIn(current.Text)
-		if len(record) < len(current.Text) {
+		records, fragments := recordsIn(current.Text)
+		if slices.ContainsFunc(fragments, mayHoldContent) || bytes.IndexByte(current.Text, 0) >= 0 {
 			suspect(line, current.Unended)
 		}
-		if record == nil {
-			return nil
+		for _, record := range records {
+			first, count := seqsOf(record)
+			if damaged > 0 && first > next {
+				torn = false
+				return mend.ErrStop
+			}
+			damaged, next = 0, max(next, first+count)
 		}
-		first, count := seqsOf(record)
-		if damaged > 0 && first > next {
-			torn = false
-			return mend.ErrStop
+		// What follows the line's last record is judged by the next line.
+		if len(fragments) > 0 && !bytes.HasSuffix(current.Text, lastOf(records)) && mayHoldContent(lastOf(fragments)) {
+			suspect(line, current.Unended)
 		}
-		damaged, next = 0, max(next, first+count)
 		return nil
 	}, func(gap *ingest.Gap) error {
 		suspect(line+1, gap.Kind != dsh.BadFrame)
@@ -80,16 +84,22 @@ func (l *log) mendFraming() error {
 		l.job.Did(mend.Change{What: "give the header a frame of its own"})
 	}
 	if len(l.faults(dsh.HeaderFrame)) < len(l.faults(framingFaults...)) {
-		l.job.Did(mend.Change{What: "remove the bytes that hold no event"})
+		l.job.Did(mend.Change{What: "keep each whole event on a line of its own, and remove all other bytes"})
 	}
-	return l.rewrite(keepRecord, nil)
+	return l.rewrite(keepRecords, nil)
 }
 
-func keepRecord(line *edit.Line) error {
-	if record := recordIn(line.Text); record != nil {
-		line.Text = record
-	} else if len(bytes.TrimSpace(line.Text)) > 0 {
-		line.Drop()
+func lastOf(texts [][]byte) []byte {
+	if len(texts) == 0 {
+		return nil
+	}
+	return texts[len(texts)-1]
+}
+
+func keepRecords(line *edit.Line) error {
+	records, _ := recordsIn(line.Text)
+	for _, record := range transcript.KeepLast(line, records) {
+		line.InsertBefore(record)
 	}
 	return nil
 }
@@ -100,11 +110,13 @@ func (l *log) cut(at int64, place string, kinds ...string) error {
 	seeded := gjson.GetBytes(l.header, "isSeeded").Bool()
 	cutsSeed := seeded
 	err := l.events(func(line *edit.Line) error {
-		first, count := seqsOf(recordIn(line.Text))
-		if line.Number < at {
-			kept = max(kept, first+count)
-		} else {
-			lost += count
+		records, _ := recordsIn(line.Text)
+		for _, record := range records {
+			if first, count := seqsOf(record); line.Number < at {
+				kept = max(kept, first+count)
+			} else {
+				lost += count
+			}
 		}
 		if seeded && endsSeed(line.Text) {
 			cutsSeed = line.Number >= at
@@ -126,10 +138,11 @@ func (l *log) cut(at int64, place string, kinds ...string) error {
 			Reruns: "the model no longer knows of the work after the cut, and may do it again",
 		})
 		return l.rewrite(func(line *edit.Line) error {
-			if line.Number >= at {
+			if line.Number >= max(at, 2) { // the header stays
 				line.Drop()
+				return nil
 			}
-			return keepRecord(line)
+			return keepRecords(line)
 		}, nil)
 	}
 	return nil

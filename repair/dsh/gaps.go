@@ -33,6 +33,8 @@ type replay struct {
 	// opened has the ids of the commands, approvals and retries that have begun.
 	opened     map[string]bool
 	compacting bool
+	// provider is that of the latest request/header.
+	provider string
 }
 
 // fits takes the next event, and reports whether it makes sense after those before it.
@@ -61,6 +63,10 @@ func (r *replay) fits(text []byte) bool {
 		for _, block := range blocks {
 			r.advertised[block.Get("id").Str] = true
 		}
+	case "request/header":
+		r.provider = data.Get("header.config.provider").Str
+	case "llm/retry":
+		fits = fits && data.Get("provider").Str == r.provider
 	case "tool/call":
 		fits = fits && r.advertised[data.Get("callId").Str]
 	case "agent/inbox/spliced":

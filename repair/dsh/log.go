@@ -53,8 +53,8 @@ func readHeader(name, content string) (header []byte, framed bool, err error) {
 	}
 	framed = dsh.Compressed(name, head)
 	first := &edit.Editor{Visit: func(line *edit.Line) error {
-		if gjson.ValidBytes(line.Text) && line.Get("type").Str == "session" {
-			header = bytes.Clone(line.Text)
+		if records, _ := recordsIn(line.Text); len(records) > 0 && gjson.GetBytes(records[0], "type").Str == "session" {
+			header = bytes.Clone(records[0])
 		}
 		return mend.ErrStop
 	}}
@@ -116,14 +116,24 @@ func isEvent(line *edit.Line) bool {
 	return line.Number > 1 && len(bytes.TrimSpace(line.Text)) > 0 && (!line.Unended || gjson.ValidBytes(line.Text))
 }
 
+func holdsNothing(line *edit.Line) bool {
+	if !line.Unended {
+		return len(bytes.TrimSpace(line.Text)) == 0
+	}
+	records, _ := recordsIn(line.Text)
+	return len(records) == 0
+}
+
 // rewrite stages the edits of visit, and then the lines that tail returns, if it is set. A torn last line goes,
 // as it would when the harness opens the log: in a whole frame it would no longer be forgiven.
+// So do blank lines and a byte order mark, which the harness refuses.
 func (l *log) rewrite(visit func(*edit.Line) error, tail func() [][]byte) error {
 	var last int64
 	editor := &edit.Editor{
+		DropsMark: true,
 		Visit: func(line *edit.Line) error {
 			last, l.quiet = line.Number, false
-			if line.Unended && recordIn(line.Text) == nil {
+			if holdsNothing(line) {
 				line.Drop()
 				return nil
 			}

@@ -16,10 +16,8 @@ type Line struct {
 	Text []byte
 	// Unended says that no newline follows.
 	Unended bool
-	// Start and End are the line's offsets in the decoded input, ending included.
-	Start, End int64
-	// Written is the offset in the output that Start has become.
-	Written int64
+	// End is the offset in the decoded input at which the next line begins.
+	End int64
 
 	dropped, finished bool
 	before, after     [][]byte

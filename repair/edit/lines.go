@@ -32,6 +32,8 @@ type Editor struct {
 	Visit func(*Line) error
 	// Changed is told of each edit. Optional.
 	Changed func(Delta)
+	// DropsMark leaves out a byte order mark.
+	DropsMark bool
 	// Edits counts the lines changed so far.
 	Edits int
 
@@ -79,16 +81,16 @@ func (e *Editor) next() ([]byte, error) {
 
 func (e *Editor) pass(dst io.Writer, raw []byte) error {
 	l := &e.line
-	*l = Line{Number: l.Number + 1, Start: l.End, End: l.End + int64(len(raw)), Written: l.Written}
+	*l = Line{Number: l.Number + 1, End: l.End + int64(len(raw))}
 	if l.Number == 1 {
 		if bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF}) {
 			return ErrUTF16
 		}
-		if rest, marked := bytes.CutPrefix(raw, byteOrderMark); marked {
-			if err := e.write(dst, byteOrderMark); err != nil {
+		rest, marked := bytes.CutPrefix(raw, byteOrderMark)
+		if raw = rest; marked && !e.DropsMark {
+			if _, err := dst.Write(byteOrderMark); err != nil {
 				return err
 			}
-			raw = rest
 		}
 	}
 	text, ended := bytes.CutSuffix(raw, []byte("\n"))
@@ -113,7 +115,7 @@ func (e *Editor) pass(dst io.Writer, raw []byte) error {
 		e.note(text, l.Text)
 		err = e.writeLine(dst, l.Text)
 	default:
-		err = e.write(dst, raw)
+		_, err = dst.Write(raw)
 	}
 	if err != nil {
 		return err
@@ -139,17 +141,13 @@ func (e *Editor) note(before, after []byte) {
 }
 
 func (e *Editor) writeLine(dst io.Writer, text []byte) error {
-	if err := e.write(dst, text); err != nil {
+	ending := "\n"
+	if e.crlf {
+		ending = "\r\n"
+	}
+	if _, err := dst.Write(text); err != nil {
 		return err
 	}
-	if e.crlf {
-		return e.write(dst, []byte("\r\n"))
-	}
-	return e.write(dst, []byte("\n"))
-}
-
-func (e *Editor) write(dst io.Writer, text []byte) error {
-	e.line.Written += int64(len(text))
-	_, err := dst.Write(text)
+	_, err := io.WriteString(dst, ending)
 	return err
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tidwall/gjson"
-
 	format "github.com/inquest/inquest/ingest/pi"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
@@ -30,17 +28,22 @@ var pairing = []string{
 	format.NoCall, format.EarlyResult, format.SecondResult, format.LateResult, format.ResultOfFailed, format.CutAtResult,
 }
 
+var syntax = transcript.Syntax{
+	Openings: format.Openings, Marks: []string{"timestamp"}, Essentials: []string{"timestamp", "message"}, Header: "session",
+}
+
 // A round mends one file once.
 type round struct {
-	job    *mend.Job
-	byLine map[int64]transcript.Faults
-	plan   *plan
-	chain  transcript.Chain
-	trail  transcript.Trail
+	job     *mend.Job
+	byLine  map[int64]transcript.Faults
+	plan    *plan
+	salvage *transcript.Salvage
+	chain   transcript.Chain
+	trail   transcript.Trail
 	// header is written before the first line, if it is not nil.
 	header []byte
-	// whole has the ids of the entries so far, in a round that drops fragments.
-	whole map[string]bool
+	// successors has, for each missing entry, its child that was bridged.
+	successors map[string]string
 	// last is the id of the last entry written.
 	last string
 	// items are the lines whose thinking lost its signature.
@@ -49,23 +52,23 @@ type round struct {
 
 func mendFile(job *mend.Job) error {
 	alongside := []string{format.NoHeader, format.NoFinalNewline}
-	plain, err := transcript.HidesNothing(job)
+	salvage, err := syntax.Survey(job)
 	if err != nil {
 		return err
 	}
-	if plain { // the results of a torn call go with it, which spares a round
+	if salvage.HidesNothing() { // the results of a torn call go with it, which spares a round
 		alongside = append(alongside, format.NoCall)
 	}
-	faults := transcript.Round(job, alongside...)
+	faults := salvage.Round(alongside...)
 	if len(faults) == 0 {
 		return nil
 	}
 	r := round{
-		job: job, byLine: faults.ByLine(),
+		job: job, byLine: faults.ByLine(), salvage: salvage, successors: map[string]string{},
 		chain: transcript.Chain{Parent: "parentId", Mentions: []string{"firstKeptEntryId", "targetId", "fromId"}},
 	}
-	if faults.Has(transcript.Damage...) {
-		r.whole = map[string]bool{}
+	if err := salvage.Unlink(&r.chain, "id"); err != nil {
+		return err
 	}
 	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
 		if r.header, err = rebuildHeader(job, lost[0].Line); err != nil {
@@ -88,8 +91,8 @@ func (r *round) visit(l *edit.Line) error {
 		l.InsertBefore(r.header)
 		r.job.Did(mend.Change{What: "rebuild the header, without which pi would overwrite the file"})
 	}
-	if faults.Has(transcript.Damage...) {
-		r.salvage(l)
+	for _, record := range r.salvage.Mend(l) {
+		l.InsertBefore(r.chain.Relinked(record))
 	}
 	if faults.Has(format.NoFinalNewline) {
 		l.Finish()
@@ -99,10 +102,7 @@ func (r *round) visit(l *edit.Line) error {
 		return nil
 	}
 	id := l.Get("id").Str
-	if r.whole != nil {
-		r.whole[id] = true
-		r.chain.Keep(id)
-	}
+	r.keepFromSuccessor(l, id, faults)
 	r.chain.Relink(l)
 	if !r.plan.shadowed[l.Number] {
 		if before := r.trail.Pass(id); faults.Has(format.MissingParent, format.ParentCycle) {
@@ -117,15 +117,17 @@ func (r *round) visit(l *edit.Line) error {
 	return nil
 }
 
-// salvage gives the children of a torn entry its parent, which its start still shows.
-func (r *round) salvage(l *edit.Line) {
-	earlier, torn := transcript.Salvage(r.job, l, format.Openings, "timestamp")
-	for _, record := range earlier {
-		l.InsertBefore(record)
+// keepFromSuccessor has a compaction whose first kept entry is missing keep from that entry's child. Else pi keeps nothing.
+func (r *round) keepFromSuccessor(l *edit.Line, id string, faults transcript.Faults) {
+	if faults.Has(format.MissingParent) {
+		r.successors[l.Get("parentId").Str] = id
 	}
-	fragment := gjson.ParseBytes(torn)
-	if id, parent := fragment.Get("id").Str, fragment.Get("parentId").Str; parent != "" && !r.whole[id] {
-		r.chain.Remove(id, parent)
+	if len(r.successors) == 0 {
+		return
+	}
+	if successor, found := r.successors[l.Get("firstKeptEntryId").Str]; found {
+		l.Set("firstKeptEntryId", successor)
+		r.job.Did(mend.Change{What: "have a compaction keep from the entry after the missing one"})
 	}
 }
 

@@ -37,9 +37,6 @@ func (c *Chain) Remove(id, heir string) {
 	c.watch.Add(id)
 }
 
-// Keep takes back a Remove.
-func (c *Chain) Keep(id string) { delete(c.heirs, id) }
-
 // Insert puts a record between another one and its children, after any that were put there already. It returns its parent.
 func (c *Chain) Insert(id, under string) (parent string) {
 	if under == "" {
@@ -90,6 +87,13 @@ func (c *Chain) Relink(l *edit.Line) {
 			l.Set(path, List(kept))
 		}
 	}
+}
+
+// Relinked is Relink for a record that is no line of its own yet.
+func (c *Chain) Relinked(record []byte) []byte {
+	l := edit.Line{Text: record}
+	c.Relink(&l)
+	return l.Text
 }
 
 // Bridge gives a record whose parent is missing, or is its own descendant, the record before it.

@@ -2,107 +2,145 @@ package transcript
 
 import (
 	"bytes"
-	"encoding/json"
-	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
 )
 
-// Damage lists the kinds of fault that Salvage mends.
+// Damage lists the kinds of fault that a Salvage mends.
 var Damage = []string{ingest.BadLine, ingest.GluedLine, ingest.TornTail, ingest.ZeroTail}
 
-// maxTornInARow is more lines than crashes leave next to each other. A longer stretch was reformatted or overwritten.
-const maxTornInARow = 3
+// Crashes tear few records. Past maxTorn, or past one line in tornShare, the file was edited or overwritten.
+const (
+	maxTorn   = 3
+	tornShare = 10
+)
 
-// Round returns the faults to mend now, with the user's items. A damaged line can hold the call or the parent
-// that seems to be missing, so damage goes first, and only the kinds in alongside go with it.
-func Round(job *mend.Job, alongside ...string) Faults {
-	all := Faults(job.Faults)
-	damage := all.Of(Damage...)
-	if len(damage) == 0 {
-		return all.WithItems(job)
-	}
-	for i := maxTornInARow; i < len(damage) && !job.AllowLoss; i++ {
-		if first := damage[i-maxTornInARow].Line; damage[i].Line == first+maxTornInARow {
-			for _, fault := range all {
-				job.MayLose(fault, fmt.Sprintf("the stretch of unreadable lines from line %d, which is more than a crash leaves", first))
-			}
-			return nil
-		}
-	}
-	return append(damage, all.Of(alongside...)...).WithItems(job)
+// A Salvage is what can be saved of a file's damaged lines.
+type Salvage struct {
+	job     *mend.Job
+	remains map[int64]remains
+	// loss says what is discarded, if that is more than crashes explain.
+	loss string
 }
 
-// HidesNothing reports whether no damaged line holds a whole record, so that the other faults are what they seem.
-func HidesNothing(job *mend.Job) (bool, error) {
-	damage := Faults(job.Faults).Of(Damage...)
-	byLine, last, hides := damage.ByLine(), damage.LastLine(), damage.Has(ingest.GluedLine)
+// remains are what a damaged line holds. A line that was joined to an earlier one has nothing.
+type remains struct {
+	records, fragments [][]byte
+	patched            bool
+}
+
+// Survey reads the damaged lines of the job's file.
+func (s Syntax) Survey(job *mend.Job) (*Salvage, error) {
+	v := &Salvage{job: job, remains: map[int64]remains{}}
+	damage := Faults(job.Faults).Of(Damage...).ByLine()
+	if len(damage) == 0 {
+		return v, nil
+	}
+	var stretch [][]byte
+	var lines int64
 	err := job.ReadLines(job.Path, func(l *edit.Line) error {
-		if hides || l.Number > last {
-			return mend.ErrStop
-		}
-		if byLine[l.Number] != nil {
-			records, _ := wholeFromStart(l.Text, gjson.ValidBytes)
-			hides = len(records) > 0
+		lines = l.Number
+		if damage[lines] != nil || len(stretch) > 0 && len(bytes.TrimSpace(l.Text)) == 0 {
+			stretch = append(stretch, bytes.Clone(l.Text))
+		} else {
+			v.add(s, stretch, lines)
+			stretch = nil
 		}
 		return nil
 	})
-	return !hides, err
+	v.add(s, stretch, lines+1)
+	v.weigh(lines)
+	return v, err
 }
 
-// Salvage leaves a damaged line with its last whole record, or drops it. It returns the earlier ones, which the
-// caller inserts, and the fragment that goes.
-// openings are how records begin, and a record has one of the fields in marks, which tells it from a part of a torn one.
-func Salvage(job *mend.Job, l *edit.Line, openings []string, marks ...string) (earlier [][]byte, fragment []byte) {
-	isRecord := func(text []byte) bool {
-		if !bytes.HasPrefix(text, []byte("{")) || !bytes.HasSuffix(text, []byte("}")) || !gjson.ValidBytes(text) {
-			return false
+// add takes the damaged lines that come right before line end.
+func (v *Salvage) add(s Syntax, stretch [][]byte, end int64) {
+	for len(stretch) > 0 {
+		line := end - int64(len(stretch))
+		record, joined := s.patch(stretch)
+		if joined == 0 {
+			records, fragments := s.Split(stretch[0])
+			v.remains[line], stretch = remains{records: records, fragments: fragments}, stretch[1:]
+			continue
 		}
-		for _, mark := range marks {
-			if gjson.GetBytes(text, mark).Exists() {
-				return true
+		for i := range int64(joined) {
+			v.remains[line+i] = remains{patched: true}
+		}
+		v.remains[line], stretch = remains{records: [][]byte{record}, patched: true}, stretch[joined:]
+	}
+}
+
+func (v *Salvage) weigh(lines int64) {
+	var torn int64
+	for _, line := range slices.Sorted(maps.Keys(v.remains)) {
+		for _, fragment := range v.remains[line].fragments {
+			torn++
+			if hasBothEnds := fragment[0] == '{' && fragment[len(fragment)-1] == '}'; hasBothEnds && !IsCut(fragment) && v.loss == "" {
+				v.loss = "line " + human.Number(line) + ", which is garbled rather than torn"
 			}
 		}
-		return false
 	}
-	records, fragment := wholeFromStart(l.Text, isRecord)
-	if len(fragment) > 0 {
-		start := ingest.GluedRecord(fragment, openings, func(rest []byte) bool {
-			_, left := wholeFromStart(rest, isRecord)
-			return len(left) == 0
-		})
-		if start > 0 {
-			glued, _ := wholeFromStart(fragment[start:], isRecord)
-			records, fragment = append(records, glued...), fragment[:start]
-		}
+	if torn > min(max(lines/tornShare, 1), maxTorn) {
+		v.loss = human.Count(torn, "unreadable record") + " in " + human.Count(lines, "line") + ", which is more than a crash leaves"
 	}
-	if len(fragment) > 0 || len(records) == 0 {
-		job.Did(mend.Change{What: "drop the fragment of a torn record"})
-	}
-	if len(records) == 0 {
-		l.Drop()
-		return nil, fragment
-	}
-	job.Did(mend.Change{What: "put a record that was glued to another on its own line", Count: len(records)})
-	l.Text = records[len(records)-1]
-	l.Finish()
-	return records[:len(records)-1], fragment
 }
 
-// wholeFromStart cuts records off the start of text for as long as they are whole.
-func wholeFromStart(text []byte, isRecord func([]byte) bool) (records [][]byte, rest []byte) {
-	for {
-		text = bytes.Trim(text, "\x00 \t\r\uFEFF")
-		var record json.RawMessage
-		if json.NewDecoder(bytes.NewReader(text)).Decode(&record) != nil || !isRecord(record) {
-			return records, text
-		}
-		records, text = append(records, record), text[len(record):]
+// Round returns the faults to mend now, with the user's items. A damaged line can hold the call or the parent
+// that seems to be missing, so damage goes first, and only the kinds in alongside go with it.
+func (v *Salvage) Round(alongside ...string) Faults {
+	all := Faults(v.job.Faults)
+	damage := all.Of(Damage...)
+	if len(damage) == 0 {
+		return all.WithItems(v.job)
 	}
+	if v.loss != "" && !v.job.AllowLoss {
+		for _, fault := range all {
+			v.job.MayLose(fault, v.loss)
+		}
+		return nil
+	}
+	return append(damage, all.Of(alongside...)...).WithItems(v.job)
+}
+
+// HidesNothing reports whether no damaged line holds a whole record, so that the other faults are what they seem.
+func (v *Salvage) HidesNothing() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(v.remains)), func(r remains) bool { return len(r.records) > 0 })
+}
+
+// Mend leaves a damaged line with its last whole record, or drops it. It returns the earlier ones, which the caller inserts.
+func (v *Salvage) Mend(l *edit.Line) (earlier [][]byte) {
+	r, damaged := v.remains[l.Number]
+	if !damaged {
+		return nil
+	}
+	if len(r.fragments) > 0 || len(r.records) == 0 && !r.patched {
+		v.job.Did(mend.Change{What: "drop the fragment of a torn record", Count: len(r.fragments), Loses: v.loss != ""})
+	}
+	if r.patched && len(r.records) > 0 {
+		v.job.Did(mend.Change{What: "restore a record that has a raw control byte or line break, or lacks its last brace"})
+	} else if len(r.records) > 0 {
+		v.job.Did(mend.Change{What: "put a record that was glued to another on its own line", Count: len(r.records)})
+	}
+	return KeepLast(l, r.records)
+}
+
+// KeepLast leaves a line with the last of some records, and returns the others. If there are none, it drops the line.
+func KeepLast(l *edit.Line, records [][]byte) (earlier [][]byte) {
+	if len(records) == 0 {
+		l.Drop()
+		return nil
+	}
+	last := len(records) - 1
+	l.Text = records[last]
+	l.Finish()
+	return records[:last:last]
 }
 
 // LastRecord returns a line if it is whole, else the record that is glued to its end, else nil.

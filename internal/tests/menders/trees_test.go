@@ -125,11 +125,10 @@ func TestAReformattedRecordIsNotTakenForTornOnes(t *testing.T) {
 			testkit.Must(t, json.Indent(&indented, []byte(l.lines[at]), "", " "))
 			l.lines[at] = indented.String()
 			l.save()
-			before := stateOf(t, home)
-			if output := testkit.New(t).Run("repair", home, "--apply", "--assume-stopped").Stdout; !strings.Contains(output, "--allow-loss") {
-				t.Error(output)
+			apply(t, testkit.New(t), home)
+			if l.load(); len(l.lines) != len(l.all()) || !strings.Contains(l.lines[at], "IN-8.") {
+				t.Errorf("the record is now %s", l.lines[at])
 			}
-			before.expect(t, home, "after repair")
 		})
 	}
 }

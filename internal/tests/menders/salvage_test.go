@@ -1,0 +1,103 @@
+package menders
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+func TestNearlyWholeRecordsAreKept(t *testing.T) {
+	for _, format := range lineFormats {
+		t.Run(format.Source, func(t *testing.T) {
+			t.Parallel()
+			home := t.TempDir()
+			l := generate(t, home, format.Format, 1)
+			marks := l.marks()
+			for _, i := range l.all("SAY-") {
+				l.lines[i] = strings.TrimSuffix(l.lines[i], "}")
+			}
+			between := l.all("OUT-9.")[0]
+			l.lines[between] = l.lines[between][:30] + l.lines[between] + "\x00\x00" + l.lines[between+1][:12]
+			l.replaceAll("ASK-1.", "ASK-1.\x1b[0m")
+			l.replaceAll("ASK-2.", "ASK-2.\n\nmore")
+			l.save()
+			apply(t, testkit.New(t), home)
+			l.expectWhole(marks, "nearly whole records")
+			if !strings.Contains(l.text(), `ASK-2.\u000a\u000amore`) {
+				t.Error("the line breaks are gone")
+			}
+		})
+	}
+}
+
+func TestMoreThanACrashLeavesNeedsConsent(t *testing.T) {
+	for name, plant := range map[string]func(*log){
+		"scattered": func(l *log) {
+			for _, i := range l.all("ASK-") {
+				l.lines[i] = l.lines[i][:100]
+			}
+		},
+		"garbled": func(l *log) { l.replaceAll("ASK-1.", `ASK-1."`) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			home, shell := t.TempDir(), testkit.New(t)
+			l := generate(t, home, synth.Pi, 1)
+			plant(l)
+			l.save()
+			before := stateOf(t, home)
+			if output := shell.Run("repair", home, "--apply", "--assume-stopped").Stdout; !strings.Contains(output, "--allow-loss") {
+				t.Error(output)
+			}
+			before.expect(t, home, "without --allow-loss")
+			apply(t, shell, home, "--allow-loss")
+		})
+	}
+}
+
+func TestChildrenOfATornRecordGetItsParent(t *testing.T) {
+	t.Parallel()
+	for _, rewound := range []bool{true, false} {
+		home := t.TempDir()
+		l := generate(t, home, synth.ClaudeCode, 1)
+		torn, parent := l.pick("ASK-2.", "parentUuid"), "null"
+		if rewound {
+			parent = l.get(l.pick("SAY-3."), "uuid").Raw
+		}
+		l.set(torn, "parentUuid", raw(parent))
+		l.lines[torn] = l.lines[torn][:70]
+		l.save()
+		apply(t, testkit.New(t), home)
+		if got := l.load().get(torn, "parentUuid").Raw; got != parent {
+			t.Errorf("the child's parent is %s, want %s", got, parent)
+		}
+	}
+}
+
+func TestPiCompactionKeepsFromTheChildOfAMissingEntry(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	l := generate(t, home, synth.Pi, 1)
+	missing := l.pick("ASK-2.")
+	l.insertAfter(len(l.lines)-1, `{"type":"compaction","timestamp":"2026-09-02T00:00:00.000Z","summary":"So far."}`)
+	l.set(len(l.lines)-1, "firstKeptEntryId", l.get(missing, "id").Str)
+	l.lines = slices.Delete(l.lines, missing, missing+1)
+	l.save()
+	apply(t, testkit.New(t), home)
+	if l.load(); l.get(len(l.lines)-1, "firstKeptEntryId").Str != l.get(missing, "id").Str {
+		t.Errorf("the compaction is %s", l.lines[len(l.lines)-1])
+	}
+}
+
+func TestACopiedForkComesWithItsParent(t *testing.T) {
+	t.Parallel()
+	out := t.TempDir()
+	repair(t, testkit.New(t), 0, testkit.Shared(t, "corpus", "codex", "broken-fork-offset"), "--copy-to", out)
+	if copies, _ := filepath.Glob(filepath.Join(out, ".codex/sessions/*/*/*/*.jsonl")); len(copies) != 2 {
+		t.Errorf("the copies are %q", copies)
+	}
+}

@@ -1,0 +1,144 @@
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Syntax tells a format's records from what is left of them.
+type Syntax struct {
+	// Openings are how records begin.
+	Openings []string
+	// A record has one of the fields in Marks, which tells it from an object inside a torn one.
+	Marks []string
+	// Essentials are the fields that a record must have for a missing last brace to be added. Without them it was cut too early.
+	Essentials []string
+	// Header is the type of the first record, which is rebuilt and never patched.
+	Header string
+}
+
+// filling is what can lie between the records of a damaged line.
+const filling = "\x00 \t\r\uFEFF"
+
+// Split returns the whole records of a damaged line, and the fragments around them.
+func (s Syntax) Split(line []byte) (records, fragments [][]byte) {
+	for line = bytes.Trim(line, filling); len(line) > 0; {
+		start, end := s.next(line)
+		if fragment := bytes.TrimRight(line[:start], filling); len(fragment) > 0 {
+			fragments = append(fragments, fragment)
+		}
+		if end > start {
+			records = append(records, line[start:end:end])
+		}
+		line = bytes.TrimLeft(line[end:], filling)
+	}
+	return records, fragments
+}
+
+// next returns where the first whole record lies. If there is none, that is the end of text.
+func (s Syntax) next(text []byte) (start, end int) {
+	const maxFalseStarts = 64 // keeps a line of many linear
+	for at, failed := 0, 0; at < len(text) && failed < maxFalseStarts; at++ {
+		if text[at] != '{' || at > 0 && text[at-1] != 0 && !s.opens(text[at:]) {
+			continue
+		}
+		var record json.RawMessage
+		if json.NewDecoder(bytes.NewReader(text[at:])).Decode(&record) != nil {
+			failed++
+			continue
+		}
+		end := at + len(record)
+		// An object inside a torn record is followed by a comma or a closing bracket.
+		rest := bytes.TrimLeft(text[end:], " \t\r\uFEFF")
+		if s.isMarked(record) && (at == 0 || len(rest) == 0 || rest[0] == 0 || rest[0] == '{') {
+			return at, end
+		}
+		at = end - 1
+	}
+	return len(text), len(text)
+}
+
+func (s Syntax) opens(text []byte) bool {
+	return slices.ContainsFunc(s.Openings, func(opening string) bool { return bytes.HasPrefix(text, []byte(opening)) })
+}
+
+func (s Syntax) isMarked(record []byte) bool {
+	return slices.ContainsFunc(s.Marks, func(mark string) bool { return gjson.GetBytes(record, mark).Exists() })
+}
+
+// IsCut reports whether a fragment is the start of a JSON value, as a crash leaves it.
+func IsCut(fragment []byte) bool {
+	return errors.Is(json.NewDecoder(bytes.NewReader(fragment)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
+}
+
+// patch returns the record that the first n of some lines make once they are joined and their control bytes are
+// escaped, or that the first makes with a closing brace. If they make none, n is 0.
+func (s Syntax) patch(lines [][]byte) (record []byte, n int) {
+	if !s.opens(lines[0]) && string(lines[0]) != "{" {
+		return nil, 0
+	}
+	var j joiner
+	j.add(lines[0])
+	if closed := slices.Concat(j.text, []byte("}")); j.depth == 1 && s.isPatched(closed) && s.lacksNothing(closed) && !continues(lines) {
+		return closed, 1
+	}
+	for n = 1; j.depth > 0 && n < len(lines) && !s.opens(lines[n]); n++ {
+		j.add([]byte("\n"))
+		j.add(lines[n])
+	}
+	if s.isPatched(j.text) {
+		return j.text, n
+	}
+	return nil, 0
+}
+
+// continues reports whether the second line goes on with the fields of the first.
+func continues(lines [][]byte) bool {
+	return len(lines) > 1 && bytes.IndexAny(bytes.TrimSpace(lines[1]), ",}") == 0
+}
+
+func (s Syntax) isPatched(record []byte) bool {
+	return json.Valid(record) && s.isMarked(record) && gjson.GetBytes(record, "type").Str != s.Header
+}
+
+func (s Syntax) lacksNothing(closed []byte) bool {
+	last := closed[len(closed)-2] // a cut number looks whole
+	return (last < '0' || last > '9') &&
+		!slices.ContainsFunc(s.Essentials, func(field string) bool { return !gjson.GetBytes(closed, field).Exists() })
+}
+
+// A joiner writes JSON text on one line.
+type joiner struct {
+	text              []byte
+	depth             int
+	inString, escaped bool
+}
+
+func (j *joiner) add(text []byte) {
+	for _, b := range text {
+		switch {
+		case b == '\n' && (j.escaped || !j.inString):
+			continue
+		case j.escaped:
+			j.escaped = false
+		case j.inString && b < ' ' && b != 0: // zeros stand where something was lost
+			j.text = fmt.Appendf(j.text, `\u%04x`, b)
+			continue
+		case b == '"':
+			j.inString = !j.inString
+		case j.inString:
+			j.escaped = b == '\\'
+		case b == '{':
+			j.depth++
+		case b == '}':
+			j.depth--
+		}
+		j.text = append(j.text, b)
+	}
+}
