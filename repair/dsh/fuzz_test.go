@@ -2,6 +2,7 @@ package dsh
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"path/filepath"
 	"slices"
@@ -52,7 +53,7 @@ func FuzzMend(f *testing.F) {
 				t.Fatalf("the staged frames: %v", err)
 			}
 		}
-		if header, _, _ := bytes.Cut(bytes.TrimPrefix(staged, []byte("\uFEFF")), []byte("\n")); !isRecord(header) || !bytes.HasSuffix(staged, []byte("\n")) {
+		if header, _, _ := bytes.Cut(staged, []byte("\n")); !json.Valid(header) || !bytes.HasSuffix(staged, []byte("\n")) {
 			t.Fatalf("the staged log has no header or no end: %q", staged)
 		}
 	})

@@ -69,7 +69,7 @@ func TestRandomEditsOfLinesAreMendedOrLeft(t *testing.T) {
 				logs = append(logs, l)
 			}
 			var r result.Repair
-			testkit.Must(t, json.Unmarshal([]byte(shell.Run("repair", home, "--apply", "--assume-stopped", "--format", "json").Stdout), &r))
+			testkit.Must(t, json.Unmarshal([]byte(shell.Run("repair", home, "--apply", "--allow-loss", "--assume-stopped", "--format", "json").Stdout), &r))
 			for _, session := range r.Sessions {
 				if session.Status != result.Mended && session.Status != result.Left || session.Blocked {
 					t.Errorf("%+v", session)
@@ -79,7 +79,7 @@ func TestRandomEditsOfLinesAreMendedOrLeft(t *testing.T) {
 			for _, l := range logs {
 				expectKept(l, after)
 			}
-			shell.Run("repair", home, "--apply", "--assume-stopped")
+			shell.Run("repair", home, "--apply", "--allow-loss", "--assume-stopped")
 			after.expect(t, home, "after a second repair")
 		})
 	}

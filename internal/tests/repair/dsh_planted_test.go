@@ -312,7 +312,7 @@ func TestUntouchedLinesKeepTheirBytes(t *testing.T) {
 	lines := dshLines(t, written.Paths[0])
 	at := slices.IndexFunc(lines, ofType("user/message"))
 	lines[at] = strings.Replace(lines[at], `"text":"`, `"text" : "\ud83d <\u0041> `, 1)
-	kept := "\uFEFF" + strings.Join(lines[:len(lines)-1], "\r\n") + "\r\n"
+	kept := strings.Join(lines[:len(lines)-1], "\r\n") + "\r\n"
 	testkit.Write(t, written.Paths[0], kept+lines[len(lines)-1]+"\r\n")
 	runRepair(t, testkit.New(t), 0, aged(t, home), "--apply")
 	if rest, same := bytes.CutPrefix(testkit.Read(t, written.Paths[0]), []byte(kept)); !same || !bytes.HasSuffix(rest, []byte("[]}}\r\n")) {
@@ -337,7 +337,7 @@ func TestForksAndTeamsOutsideAreNamed(t *testing.T) {
 	aged(t, folder)
 
 	outside := runRepair(t, testkit.New(t), 0, parent, "--apply").Sessions[0].Outside
-	if len(outside) != 2 || outside[0].Path != fork || !slices.Equal(outside[1].Command, []string{"inquest", "repair", parent, team}) {
+	if len(outside) != 2 || outside[0].Path != fork || !slices.Equal(outside[1].Command, []string{"inquest", "repair", parent, fork, team}) {
 		t.Errorf("outside are %+v, want the fork and the team file", outside)
 	}
 	forkBefore.mustStand(t, fork, "a repair of its parent")

@@ -140,7 +140,7 @@ func TestReadOnlyFolder(t *testing.T) {
 
 func TestOwnerModeAndAnyNameAreKept(t *testing.T) {
 	t.Parallel()
-	made, logs := brokenHome(t, 1)
+	made, logs := brokenHomeOf(t, 3, 1) // a format that has a lock
 	home, shell := filepath.Join(t.TempDir(), "-a \"b\"\n*[é]\xff"), testkit.New(t)
 	testkit.Must(t, os.Rename(made, home))
 	log := home + strings.TrimPrefix(logs[0], made)
@@ -262,7 +262,7 @@ func TestUndo(t *testing.T) {
 	testkit.Write(t, logs[0], resumed)
 
 	shell.Expect(2, "undo", "nonsense")
-	mustSay(t, shell.Expect(1, "undo", first.ID).Stdout, "restored 1 of 2", "has changed since the repair")
+	mustSay(t, shell.Expect(1, "undo", first.ID).Stdout, "restored 2 of 3 files", "has changed since the repair")
 	if changed := before.changed(t, home); slices.Contains(changed, logs[1]) || !bytes.Equal(testkit.Read(t, logs[0]), resumed) {
 		t.Errorf("changed %q, want the second restored and the first as it was resumed", changed)
 	}

@@ -88,11 +88,16 @@ func mustSay(t *testing.T, text string, phrases ...string) {
 // brokenHome writes dsh sessions that each have an open call, and returns their home and their logs.
 func brokenHome(t *testing.T, sessions int) (home string, logs []string) {
 	t.Helper()
+	return brokenHomeOf(t, 0, sessions)
+}
+
+func brokenHomeOf(t *testing.T, version, sessions int) (home string, logs []string) {
+	t.Helper()
 	g, home := synth.New(7), t.TempDir()
 	for range sessions {
 		s := g.Session(2)
 		s.Turns[0].Steps[0].Calls[0].Unanswered = true
-		written, err := synth.Write(home, synth.DSH(0, synth.Batched), s)
+		written, err := synth.Write(home, synth.DSH(version, synth.Batched), s)
 		testkit.Must(t, err)
 		logs = append(logs, written.Paths[0])
 	}
