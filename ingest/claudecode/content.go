@@ -81,7 +81,7 @@ func (s *session) checkBlock(at table.Origin, r *record, b *block) {
 			s.hold(at, BadServerCallID, "", string(b.id), fmt.Sprintf("server call id %s does not begin with srvtoolu_", b.id))
 		}
 	case "image":
-		s.checkImage(at, b.source)
+		s.checkImage(at, b)
 	case "tool_result":
 		s.checkResult(at, b)
 	}
@@ -117,19 +117,23 @@ func (s *session) checkResult(at table.Origin, b *block) {
 	c := jsonscan.On(b.content)
 	for range c.Elements {
 		if inner := decodeBlock(c); string(inner.kind) == "image" {
-			s.checkImage(at, inner.source)
+			s.checkImage(at, &inner)
 		}
 	}
 }
 
-func (s *session) checkImage(at table.Origin, source []byte) {
-	if IsBadImage(source) {
+func (s *session) checkImage(at table.Origin, b *block) {
+	if b.badImage {
 		s.hold(at, BadImage, "", "", "the bytes of an image block are not an image")
 	}
 }
 
 // IsBadImage judges the source of an image block.
-func IsBadImage(source []byte) bool {
-	data := jsonscan.Get(source, "data")
-	return data != nil && !ingest.IsImage(jsonscan.On(data).Bytes())
+func IsBadImage(source *jsonscan.Cursor) (bad bool) {
+	for key := range source.Fields {
+		if string(key) == "data" {
+			bad = !ingest.IsImage(source.Bytes())
+		}
+	}
+	return bad
 }

@@ -61,8 +61,9 @@ type usage struct {
 type block struct {
 	kind, id, name []byte
 	isError        bool
+	badImage       bool
 	// These stay raw.
-	text, input, content, source []byte
+	text, input, content []byte
 }
 
 func decodeRecord(c *jsonscan.Cursor, r *record) {
@@ -168,7 +169,7 @@ func decodeBlock(c *jsonscan.Cursor) (b block) {
 		case "content":
 			b.content = c.Raw()
 		case "source":
-			b.source = c.Raw()
+			b.badImage = IsBadImage(c)
 		}
 	}
 	return b

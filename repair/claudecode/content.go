@@ -61,7 +61,9 @@ func (c *content) mend(kind, ref string) {
 			c.replaceImages(func(gjson.Result) bool { return true })
 		}
 	case format.BadImage:
-		c.replaceImages(func(image gjson.Result) bool { return format.IsBadImage([]byte(image.Get("source").Raw)) })
+		c.replaceImages(func(image gjson.Result) bool {
+			return format.IsBadImage(jsonscan.On([]byte(image.Get("source").Raw)))
+		})
 	case format.LoneSurrogate:
 		c.replace("replace half of a surrogate pair by U+FFFD", withoutLoneSurrogates)
 	case format.EmptyError:
