@@ -80,15 +80,18 @@ func (v *Salvage) add(s Syntax, stretch [][]byte, end int64) {
 func (v *Salvage) weigh(lines int64) {
 	var torn int64
 	for _, line := range slices.Sorted(maps.Keys(v.remains)) {
-		for _, fragment := range v.remains[line].fragments {
+		fragments := v.remains[line].fragments
+		if len(fragments) > 0 {
 			torn++
+		}
+		for _, fragment := range fragments {
 			if hasBothEnds := fragment[0] == '{' && fragment[len(fragment)-1] == '}'; hasBothEnds && !IsCut(fragment) && v.loss == "" {
 				v.loss = "line " + human.Number(line) + ", which is garbled rather than torn"
 			}
 		}
 	}
 	if torn > min(max(lines/tornShare, 1), maxTorn) {
-		v.loss = human.Count(torn, "unreadable record") + " in " + human.Count(lines, "line") + ", which is more than a crash leaves"
+		v.loss = "what is unreadable in " + human.Number(torn) + " of " + human.Count(lines, "line") + ", which is more than a crash leaves"
 	}
 }
 
