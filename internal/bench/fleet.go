@@ -95,7 +95,9 @@ func loadHost(ctx context.Context, database *duck.Database, seed string) error {
 		for n := range min(max(rowsPerHost/rows, 1), mostCopies) {
 			copies = append(copies, renamed(t, "seed", fmt.Sprint(n)))
 		}
-		if _, err := database.ExecContext(ctx, "INSERT INTO "+t.Name+" "+strings.Join(copies, " UNION ALL ")); err != nil {
+		// Inserted directly, each copy would take in those before it.
+		const insert = "CREATE TABLE copies AS %s; INSERT INTO %s FROM copies; DROP TABLE copies"
+		if _, err := database.ExecContext(ctx, fmt.Sprintf(insert, strings.Join(copies, " UNION ALL "), t.Name)); err != nil {
 			return err
 		}
 	}
