@@ -85,7 +85,22 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 	if raw.Select, err = database.MakeWay(ctx); err != nil {
 		return err
 	}
+	if raw.Ended, err = a.outdated(ctx, database, raw); err != nil {
+		return err
+	}
 	return a.snapshot.Define(ctx, database, raw, a.ofSources())
+}
+
+// outdated lists the logs that this machine collected and has just read again, after a move or under another host's name.
+func (a *Analysis) outdated(ctx context.Context, database *duck.Database, raw store.Layer) ([]store.Watch, error) {
+	own := slices.DeleteFunc(slices.Clone(a.snapshot.Heads), func(m *store.Manifest) bool { return m.Machine != store.ThisMachine() })
+	if len(own) == 0 || len(raw.Machines) == 0 || a.options.Read.SpendOnly {
+		return nil, nil
+	}
+	overtaken, err := store.Overtaken(ctx, database, raw, store.LayerOf(database, "", own...))
+	return slices.DeleteFunc(overtaken, func(w store.Watch) bool {
+		return !ingest.IsGone(w.Path) && !ingest.SameFile(ingest.Outermost(w.Path), ingest.Outermost(w.Later))
+	}), err
 }
 
 // connect has a Trino cluster take the place of DuckDB.
@@ -135,10 +150,6 @@ func (a *Analysis) addStores(c *result.Coverage) {
 		if !slices.ContainsFunc(c.Collected, func(h result.StoredHost) bool { return h.Host == m.Host && h.Machine == m.Machine }) {
 			stale := a.options.AsOf.Sub(m.CollectedAt) > a.options.StaleAfter
 			c.Collected = append(c.Collected, result.StoredHost{Host: m.Host, Machine: m.Machine, CollectedAt: m.CollectedAt, Stale: stale})
-		}
-		for _, folder := range m.SetAside() {
-			c.Notes = append(c.Notes, "Rows of "+m.Host+" were damaged, and only logs that still existed could be collected again. "+
-				"What is left of them is in "+folder+"; remove that folder to end this note.")
 		}
 	}
 	var problems []result.Problem

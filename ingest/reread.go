@@ -39,33 +39,6 @@ func (o *Options) Reread(ctx context.Context, at Location, visit func(number int
 	return eachLine(ctx, &chunker{stream: text, budget: ExpansionLimit(file.Size()), size: file.Size()}, visit)
 }
 
-// Holds reports whether a path lies under one of the roots, however either is spelt.
-func (o *Options) Holds(path string) bool {
-	file := place{path: Outermost(path)}
-	return slices.ContainsFunc(o.Roots, func(root Root) bool {
-		top := place{path: root.Path}
-		return within(top.path, file.path) || within(top.resolved().real, file.resolved().real)
-	})
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// Outermost is the file on disk that holds a path of the files table: an entry's archive, or else the path itself.
-func Outermost(path string) string {
-	for end := 0; ; end += len("!/") {
-		next := strings.Index(path[end:], "!/")
-		if next < 0 {
-			return path
-		}
-		if end += next; isArchive(path[:end]) {
-			return path[:end]
-		}
-	}
-}
-
 // onDisk finds an archive's entry in the scratch folder. The innermost archive holds it.
 func (o *Options) onDisk(path string) string {
 	for end := len(path); ; {

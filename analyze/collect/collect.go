@@ -123,21 +123,15 @@ func (w *workshop) collectHere(ctx context.Context, s *store.Store, host string,
 	}
 	var others []string
 	read.FoundStore = func(folder string) {
-		if !sameFolder(folder, s.Dir) {
+		if !ingest.SameFile(folder, s.Dir) {
 			others = append(others, folder+": another store, which was passed over; stores merge by copying")
 		}
 	}
-	found, err := w.scan(ctx, read, partition.Known, partition.Digest)
+	found, err := w.scan(ctx, read, partition.Known, partition.Digest, watchedPaths(partition))
 	if err != nil {
 		return outcome, err
 	}
 	outcome, err = w.land(ctx, partition, found)
 	outcome.Notes = slices.Concat(outcome.Notes, others)
 	return outcome, err
-}
-
-func sameFolder(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/duck"
 	"github.com/inquest/inquest/analyze/store"
 	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/result"
 )
 
@@ -19,12 +20,18 @@ const fullSegment = 500_000
 // land commits a pass, whose rows are in the engine's tables.
 func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (result.Collected, error) {
 	outcome := result.Collected{Host: p.Host(), Read: found.Read, Unchanged: found.Unchanged, Problems: found.Missed}
+	for i, problem := range outcome.Problems {
+		outcome.Problems[i] = excerpt.RedactPath(problem, "")
+	}
 	slices.Sort(outcome.Problems)
 	for _, d := range p.Damage {
 		outcome.Problems = append(outcome.Problems, d.Path+": "+d.Reason)
 	}
+	if found.Read+found.Unchanged == 0 {
+		p.FoundNoLogs()
+	}
 	var segments []store.Segment
-	if found.Read+int64(len(found.Successors)) > 0 || len(p.Heads) > 1 {
+	if found.Read+int64(len(found.Successors)+len(found.Gone)) > 0 || len(p.Heads) > 1 {
 		database, err := w.engine()
 		if err != nil {
 			return outcome, err
@@ -32,7 +39,11 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 		if outcome.Rows, err = database.Rows(ctx); err != nil {
 			return outcome, err
 		}
-		if segments, err = rewrite(ctx, database, p, found); err != nil {
+		newest := store.Layer{Select: loaded, Machines: map[string]string{p.Host(): p.Machine()}, Successors: found.Successors}
+		if newest.Ended, err = settleWatches(ctx, database, p, &found); err != nil {
+			return outcome, err
+		}
+		if segments, err = rewrite(ctx, database, p, newest); err != nil {
 			return outcome, err
 		}
 	} else if len(p.Heads) == 1 {
@@ -47,17 +58,15 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 }
 
 // rewrite stages the new rows together with what stays of the segments that they disturb. It returns all segments.
-func rewrite(ctx context.Context, database *duck.Database, p *store.Partition, found pass) (segments []store.Segment, err error) {
-	machines := map[string]string{p.Host(): p.Machine()}
-	loaded := func(t *table.Table) string { return "SELECT * FROM " + t.Name }
-	layers, oldRows := []store.Layer{{Select: loaded, Machines: machines, Successors: found.Successors}}, int64(0)
+func rewrite(ctx context.Context, database *duck.Database, p *store.Partition, newest store.Layer) (segments []store.Segment, err error) {
+	layers, oldRows := []store.Layer{newest}, int64(0)
 	for _, head := range p.Heads {
 		part := *head
 		part.Segments = nil
 		for _, segment := range head.Segments {
 			disturbed := len(p.Heads) > 1 || segment.Rows() < fullSegment
 			if !disturbed {
-				if disturbed, err = holdsAny(ctx, database, head, segment, found); err != nil {
+				if disturbed, err = holdsAny(ctx, database, head, segment, newest); err != nil {
 					return nil, err
 				}
 			}
@@ -83,7 +92,7 @@ func rewrite(ctx context.Context, database *duck.Database, p *store.Partition, f
 	}
 	if oldRows >= fullSegment {
 		// Logs that change tend to change again, so they are kept apart from those that have come to rest.
-		sources = []func(*table.Table) string{merged("layer > 0"), loaded}
+		sources = []func(*table.Table) string{merged("layer > 0"), merged("layer = 0")}
 	}
 	for _, source := range sources {
 		segment, err := p.Stage(func(t *table.Table, path string) (int64, error) { return database.WriteParquet(ctx, source(t), path) })
@@ -95,6 +104,8 @@ func rewrite(ctx context.Context, database *duck.Database, p *store.Partition, f
 	return segments, nil
 }
 
+func loaded(t *table.Table) string { return "SELECT * FROM " + t.Name }
+
 func merged(condition string) func(*table.Table) string {
 	return func(t *table.Table) string {
 		return "SELECT * EXCLUDE (layer) FROM " + store.Merged(t) + " WHERE " + condition
@@ -102,11 +113,14 @@ func merged(condition string) func(*table.Table) string {
 }
 
 // holdsAny reports whether a segment has a unit that the pass has read again.
-func holdsAny(ctx context.Context, database *duck.Database, head *store.Manifest, segment store.Segment, found pass) (bool, error) {
+func holdsAny(ctx context.Context, database *duck.Database, head *store.Manifest, segment store.Segment, newest store.Layer) (bool, error) {
 	part, units := *head, []string{"0"}
 	part.Segments = []store.Segment{segment}
-	for id := range found.Successors {
+	for id := range newest.Successors {
 		units = append(units, fmt.Sprint(id))
+	}
+	for _, w := range newest.Ended {
+		units = append(units, fmt.Sprint(w.Unit))
 	}
 	query := fmt.Sprintf("SELECT count(*) > 0 FROM (%s) WHERE unit_id IN (SELECT unit_id FROM files) OR unit_id IN (%s)",
 		store.LayerOf(database, "", &part).Select(table.Files.Table), strings.Join(units, ", "))

@@ -14,10 +14,17 @@ import (
 )
 
 // A pass is what one look at a host's logs found. If it is Fresh, its rows are in the engine's tables.
-type pass = ingest.Changes
+type pass struct {
+	ingest.Changes
+	// Gone has the watched paths that are no more.
+	Gone []string
+	// here says that the host is this machine.
+	here bool
+}
 
 // scan reads what is not known. digest is that of the pass before.
-func (w *workshop) scan(ctx context.Context, read ingest.Options, known ingest.Stamps, digest table.Ref) (found pass, err error) {
+func (w *workshop) scan(ctx context.Context, read ingest.Options, known ingest.Stamps, digest table.Ref, watched []string,
+) (found pass, err error) {
 	read.Roots = slices.Clone(read.Roots)
 	for i, root := range read.Roots {
 		// Evidence must lead to the file from wherever the store is read.
@@ -29,7 +36,9 @@ func (w *workshop) scan(ctx context.Context, read ingest.Options, known ingest.S
 	if err := ingest.Read(ctx, read, func() table.Sink { return duck.NewSink(w.engine) }); err != nil {
 		return found, err
 	}
-	found = read.Ledger.Changes
+	found = pass{Changes: read.Ledger.Changes, here: true}
+	found.Gone = slices.DeleteFunc(watched, func(path string) bool { return !ingest.IsGone(path) })
+	found.Fresh = found.Fresh || len(found.Gone) > 0
 	if found.Digest != 0 {
 		rows, err := w.hashVolatileRows(ctx, found.Stamps)
 		if err != nil {

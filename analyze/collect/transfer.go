@@ -45,7 +45,8 @@ func (t *transfer) run(ctx context.Context, to io.Writer, from *bufio.Reader) er
 		return err
 	}
 	f := t.fleet
-	if send(to, request{t.host, f.Paths, f.Sources, f.Workers, store.EncodeStamps(t.partition.Known), t.partition.Digest}) != nil {
+	known, watched := store.EncodeStamps(t.partition.Known), watchedPaths(t.partition)
+	if send(to, request{t.host, f.Paths, f.Sources, f.Workers, known, t.partition.Digest, watched}) != nil {
 		return errCut
 	}
 	answer, err := receive[reply](from)

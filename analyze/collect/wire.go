@@ -41,6 +41,7 @@ type request struct {
 	Workers        int
 	Known          []byte
 	Digest         table.Ref
+	Watched        []string
 }
 
 type reply struct {

@@ -29,6 +29,8 @@ type Layer struct {
 	Salt table.Ref
 	// Successors is as in ingest.Changes.
 	Successors map[table.Ref]table.Ref
+	// Ended, in the newest layer, has the watches of its machine that it puts an end to.
+	Ended []Watch
 }
 
 // LayerOf returns the rows of manifests that all have different hosts. purpose goes into the salt.
@@ -49,7 +51,7 @@ func LayerOf(engine Engine, purpose string, manifests ...*Manifest) Layer {
 // Define makes the snapshot's rows the engine's tables. raw, if it has any hosts, is what was just read from logs.
 // ofFiles, unless it is empty, is a condition on the table files, and only the logs of those files are kept.
 func (sn *Snapshot) Define(ctx context.Context, engine Engine, raw Layer, ofFiles string) error {
-	alone, stacked := sn.stack(raw.Machines)
+	alone, stacked := sn.stack(raw)
 	var layers []Layer
 	if len(raw.Machines) > 0 {
 		layers = append(layers, raw)
@@ -85,13 +87,16 @@ func (sn *Snapshot) Define(ctx context.Context, engine Engine, raw Layer, ofFile
 }
 
 // stack returns the heads whose host occurs nowhere else, and the others by their age among those of their host.
-func (sn *Snapshot) stack(rawHosts map[string]string) (alone []*Manifest, stacked [][]*Manifest) {
+func (sn *Snapshot) stack(raw Layer) (alone []*Manifest, stacked [][]*Manifest) {
 	count, depth := map[string]int{}, map[string]int{}
 	for _, m := range sn.Heads {
 		count[m.Host]++
 	}
+	for _, w := range raw.Ended {
+		count[w.Host]++
+	}
 	for _, m := range sn.Heads {
-		if count[m.Host] == 1 && rawHosts[m.Host] == "" {
+		if count[m.Host] == 1 && raw.Machines[m.Host] == "" {
 			alone = append(alone, m)
 			continue
 		}

@@ -21,6 +21,7 @@ func Merged(t *table.Table) string { return "merged_" + t.Name }
 // unless that has lost something. merge.sql has the terms.
 func Merge(ctx context.Context, engine Engine, layers []Layer) error {
 	steps := []step{{name: "merge_machines", query: machinesQuery(layers)}, {name: "merge_successors", query: successorsQuery(layers)}}
+	steps = append(steps, step{name: "merge_ended", query: endedQuery(layers[0].Ended)})
 	var references []string
 	for _, t := range table.All {
 		var parts []string
@@ -75,6 +76,15 @@ func successorsQuery(layers []Layer) string {
 	return sqltext.Values(rows, "layer INTEGER", "unit_id BIGINT", "successor BIGINT")
 }
 
+func endedQuery(ended []Watch) string {
+	var rows []string
+	for _, w := range ended {
+		rows = append(rows, fmt.Sprintf("%d, %d", w.Unit, w.Identity))
+	}
+	slices.Sort(rows)
+	return sqltext.Values(slices.Compact(rows), "unit_id BIGINT", "identity BIGINT")
+}
+
 // A retired log keeps what happened, and loses what says that its file is at fault: the later reading judges that.
 var (
 	retiredColumns = []string{"if_unanswered", "if_no_call", "if_early_result", "if_second_result", "open_step", "open_turn"}
@@ -94,12 +104,15 @@ func survivorsQuery(t *table.Table, xor string) string {
 	if t == table.Files.Table {
 		fates, key = "merge_file_fates", "file_id"
 	}
-	columns := t.ColumnNames()
+	columns, renames := t.ColumnNames(), ""
 	for i, name := range columns {
 		value := "r." + name
 		switch {
-		case strings.HasSuffix(name, "file_id") || strings.HasSuffix(name, "log_id"):
+		case strings.HasSuffix(name, "file_id") || strings.HasSuffix(name, "log_id") || name == "stands_in_for":
 			value = fmt.Sprintf("CASE WHEN f.fate IS NULL THEN %s ELSE %s(%[1]s, r.salt) END", value, xor)
+		case strings.HasSuffix(name, "identity"):
+			renames += fmt.Sprintf("\nLEFT JOIN merge_renames by_%s ON by_%[1]s.layer = r.layer AND by_%[1]s.identity = %s", name, value)
+			value = fmt.Sprintf("coalesce(by_%s.former, %s)", name, value)
 		case slices.Contains(retiredColumns, name):
 			value = "CASE WHEN f.fate = 'retired' THEN NULL ELSE " + value + " END"
 		case t == table.Files.Table && retiredFile[name] != "":
@@ -113,7 +126,7 @@ func survivorsQuery(t *table.Table, xor string) string {
 	}
 	const query = `SELECT r.layer, %s
 FROM layered_%s r
-LEFT JOIN %s f ON f.layer = r.layer AND f.%s = r.%[4]s
+LEFT JOIN %s f ON f.layer = r.layer AND f.%s = r.%[4]s%s
 WHERE f.fate IS NULL OR NOT (%s)`
-	return fmt.Sprintf(query, strings.Join(columns, ", "), t.Name, fates, key, gone)
+	return fmt.Sprintf(query, strings.Join(columns, ", "), t.Name, fates, key, renames, gone)
 }

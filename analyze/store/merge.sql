@@ -2,6 +2,7 @@
 --   replaced: the later reading has all that it had. It grew, or was repaired.
 --   retired:  the later reading is of the same session, but has lost something. It stays as a copy, without its faults.
 --   kept:     the unit no longer holds the session, or lies on another machine. It stays as it is.
+-- merge_ended has the watches that the newest layer ends: a log that moved is retired, and a barren unit goes.
 
 -- step: merge_contests
 WITH units AS (
@@ -16,10 +17,14 @@ UNION
 SELECT o.layer, o.unit_id, n.layer, n.successor, true
 FROM units o
 JOIN merge_successors n ON n.unit_id = o.unit_id AND n.layer < o.layer
+UNION
+SELECT layer, unit_id, 0, unit_id, true
+FROM units
+WHERE layer > 0 AND unit_id IN (SELECT unit_id FROM merge_ended) AND machine IN (SELECT machine FROM merge_machines WHERE layer = 0)
 
 -- step: merge_logs
 WITH involved AS (
-  SELECT s.layer, f.unit_id, s.log_id, s.identity, s.id, s.kind, s.run_identity, s.started_at, s.ended_at, s.completeness
+  SELECT s.layer, f.unit_id, f.status, s.log_id, s.identity, s.id, s.kind, s.run_identity, s.started_at, s.ended_at, s.completeness
   FROM layered_raw_sessions s
   JOIN layered_files f ON f.layer = s.layer AND f.file_id = s.file_id
   WHERE f.unit_id IN (SELECT unit_id FROM merge_contests UNION ALL SELECT successor FROM merge_contests)
@@ -46,10 +51,20 @@ WITH contested AS (
   SELECT o.*, c.later, c.successor
   FROM merge_logs o
   JOIN merge_contests c ON c.layer = o.layer AND c.unit_id = o.unit_id AND c.same_machine
+), same_runs AS (
+  -- A run that loses the file that names it gets another identity, and is known by its sessions.
+  SELECT DISTINCT o.layer, o.log_id, o.later, n.log_id AS later_log
+  FROM contested o
+  JOIN merge_logs os ON os.layer = o.layer AND os.unit_id = o.unit_id AND os.run_identity = o.identity
+  JOIN merge_logs ns ON ns.layer = o.later AND ns.unit_id = o.successor AND ns.identity = os.identity
+  JOIN merge_logs n ON n.layer = ns.layer AND n.unit_id = ns.unit_id AND n.identity = ns.run_identity
+  WHERE o.kind = 'run' AND n.kind = 'run' AND os.kind = 'conversation' AND n.identity <> o.identity AND n.id = o.id
 ), matches AS (
   SELECT o.layer, o.log_id, o.later, n.log_id AS later_log
   FROM contested o
   JOIN merge_logs n ON n.layer = o.later AND n.unit_id = o.successor AND n.identity = o.identity
+  UNION
+  SELECT * FROM same_runs
   UNION
   -- A mended header can change an identity, and so can the first records of a run that had only just begun.
   SELECT o.layer, o.log_id, o.later, n.log_id
@@ -57,7 +72,8 @@ WITH contested AS (
   JOIN merge_logs n ON n.layer = o.later AND n.log_id = o.log_id
   WHERE CASE WHEN o.kind = 'run' THEN n.id = o.id ELSE o.may_be_misnamed END
 )
-SELECT m.*, o.kind = 'run' AS is_run, o.identity = n.identity AS same_identity,
+SELECT m.*, o.kind = 'run' AS is_run, o.identity = n.identity OR s.log_id IS NOT NULL AS same_identity,
+  o.identity AS earlier_identity, n.identity AS later_identity,
   CASE
     WHEN o.kind = 'run' THEN n.completeness >= o.completeness
       AND (o.identity = n.identity OR o.started_at IS NULL OR n.started_at <= o.started_at)
@@ -66,6 +82,14 @@ SELECT m.*, o.kind = 'run' AS is_run, o.identity = n.identity AS same_identity,
 FROM matches m
 JOIN merge_logs o ON o.layer = m.layer AND o.log_id = m.log_id
 JOIN merge_logs n ON n.layer = m.later AND n.log_id = m.later_log
+LEFT JOIN same_runs s ON s.layer = m.layer AND s.log_id = m.log_id AND s.later = m.later AND s.later_log = m.later_log
+
+-- step: merge_renames
+-- What is left of such a run goes by the identity of the fuller copy, or its spend would count twice.
+SELECT later AS layer, later_identity AS identity, min(earlier_identity) AS former
+FROM merge_pairs
+WHERE same_identity AND earlier_identity <> later_identity AND NOT coalesce(as_long, false)
+GROUP BY later, later_identity
 
 -- step: merge_log_fates
 WITH unpaid AS (
@@ -86,11 +110,20 @@ WITH unpaid AS (
   LEFT JOIN judged j ON j.layer = l.layer AND j.log_id = l.log_id
   WHERE l.kind = 'run'
   GROUP BY l.layer, l.unit_id, l.identity
+), standing_in AS (
+  -- Spend that stands in for a run counts only with that copy of the run, so it stays as long as that does.
+  SELECT DISTINCT u.layer, u.log_id
+  FROM layered_raw_usage u
+  JOIN merge_logs r ON r.layer = u.layer AND r.log_id = u.stands_in_for
+  LEFT JOIN judged j ON j.layer = r.layer AND j.log_id = r.log_id
+  WHERE NOT coalesce(j.covered, false)
 )
 SELECT l.layer, l.log_id,
   CASE
     WHEN NOT c.reread THEN 'kept'
-    WHEN l.is_state OR j.covered OR r.covered THEN 'replaced'
+    WHEN moved.unit_id IS NOT NULL THEN 'retired'
+    WHEN barren.unit_id IS NOT NULL AND l.status = 'unreadable' THEN 'replaced'
+    WHEN l.is_state OR j.covered AND s.log_id IS NULL OR r.covered THEN 'replaced'
     WHEN j.continued THEN 'retired'
     ELSE 'kept'
   END AS fate
@@ -99,6 +132,9 @@ JOIN (SELECT layer, unit_id, bool_or(same_machine) AS reread FROM merge_contests
   ON c.layer = l.layer AND c.unit_id = l.unit_id
 LEFT JOIN judged j ON j.layer = l.layer AND j.log_id = l.log_id
 LEFT JOIN runs r ON r.layer = l.layer AND r.unit_id = l.unit_id AND r.identity = l.run_identity
+LEFT JOIN standing_in s ON s.layer = l.layer AND s.log_id = l.log_id
+LEFT JOIN merge_ended moved ON moved.unit_id = l.unit_id AND moved.identity = l.identity
+LEFT JOIN merge_ended barren ON barren.unit_id = l.unit_id AND barren.identity = 0
 
 -- step: merge_file_fates
 WITH needed AS (

@@ -32,6 +32,8 @@ type Partition struct {
 	Digest table.Ref
 	// Damage is what was found wrong with the partition.
 	Damage []Damage
+	// Watched are the watches of the heads. Commit keeps what is left in it.
+	Watched []Watch
 
 	store   *Store
 	lock    *flock.Flock
@@ -78,7 +80,7 @@ func (p *Partition) load() error {
 	var earlier []string
 	for _, m := range p.Heads {
 		p.next.Ancestors, earlier = append(p.next.Ancestors, m.ID), append(earlier, m.Ancestors...)
-		p.next.Lost = append(p.next.Lost, m.Lost...)
+		p.next.Lost, p.Watched = append(p.next.Lost, m.Lost...), append(p.Watched, m.Watched...)
 		m.Segments = slices.DeleteFunc(m.Segments, func(segment Segment) bool {
 			damage := m.damageTo(segment, true)
 			if len(damage) > 0 {
@@ -145,11 +147,18 @@ func (p *Partition) Stage(write func(t *table.Table, path string) (rows int64, e
 	return segment, nil
 }
 
+// FoundNoLogs keeps the time of the last collect, so that a host whose logs have vanished goes stale.
+func (p *Partition) FoundNoLogs() {
+	if len(p.Heads) > 0 {
+		p.next.CollectedAt = p.Heads[0].CollectedAt
+	}
+}
+
 // Commit makes segments the partition's content, and notes the stamps of what was read.
 func (p *Partition) Commit(segments []Segment, read ingest.Stamps, digest table.Ref) error {
 	s, m := p.store, &p.next
 	m.Segments = slices.DeleteFunc(append([]Segment{}, segments...), func(segment Segment) bool { return len(segment.Files) == 0 })
-	m.Digest = digest
+	m.Digest, m.Watched = digest, p.Watched
 	if err := p.setAsideDamage(); err != nil {
 		return err
 	}

@@ -52,6 +52,9 @@ func Take(ctx context.Context, dirs []string, wanted func(host string) bool, ver
 	}
 	_, bytes := snapshot.Size()
 	snapshot.leaveOutDamage(ctx, bytes <= verifyUpTo)
+	for _, m := range snapshot.Heads {
+		snapshot.Damage = append(snapshot.Damage, m.setAside()...)
+	}
 	slices.SortFunc(snapshot.Damage, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
 	snapshot.Damage = slices.Compact(snapshot.Damage)
 	return snapshot, ctx.Err()

@@ -87,15 +87,16 @@ func (p *Partition) setAsideDamage() error {
 	return nil
 }
 
-// SetAside lists the folders that still hold what is left of the manifest's damaged segments.
-func (m *Manifest) SetAside() (folders []string) {
+// setAside names the folders that still hold what is left of the manifest's damaged segments.
+func (m *Manifest) setAside() (damage []Damage) {
+	const reason = "these rows were damaged, and only logs that still existed were collected again; remove this folder to accept the loss"
 	for _, name := range m.Lost {
 		folder := m.store.records("damaged", filepath.Base(name))
 		if _, err := os.Stat(folder); err == nil {
-			folders = append(folders, folder)
+			damage = append(damage, Damage{m.Host, folder, reason})
 		}
 	}
-	return folders
+	return damage
 }
 
 // Sweep removes the files that newer ones have replaced, for all hosts. It waits a little for readers to finish,

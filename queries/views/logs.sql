@@ -10,7 +10,7 @@ WITH copies AS (
   FROM raw_sessions s
   JOIN chosen_files f ON f.file_id = s.file_id
   WHERE s.identity IN (SELECT identity FROM raw_sessions GROUP BY identity HAVING count(*) > 1)
-  WINDOW fullest AS (PARTITION BY s.identity ORDER BY s.completeness DESC, f.damaged, f.host, f.path, s.log_id)
+  WINDOW fullest AS (PARTITION BY s.identity ORDER BY s.completeness DESC, f.status = 'superseded', f.damaged, f.host, f.path, s.log_id)
 )
 SELECT s.*, f.path, f.source, f.status, f.archived,
   coalesce(c.host, f.host) AS host, coalesce(c.copy_number, 1) AS copy_number, coalesce(c.main_log, s.log_id) AS main_log

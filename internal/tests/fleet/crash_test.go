@@ -112,6 +112,11 @@ func TestDamageIsNamedAndTheRestIsRead(t *testing.T) {
 			contains(t, s.Expect(0, "usage", s.store, "--format", "csv").Stderr, path)
 			contains(t, s.Expect(3, "collect", "--store", s.store, "--hosts", samples()).Stderr, path)
 			same(t, "findings after the next collect", s.report(s.store).Findings, whole.Findings)
+			if strings.HasPrefix(c.pattern, "raw_") {
+				contains(t, s.Expect(3, "check", s.store).Stdout, "_inquest/damaged")
+				testkit.Must(t, os.RemoveAll(filepath.Join(s.store, "_inquest", "damaged")))
+				s.Expect(1, "check", s.store)
+			}
 		})
 	}
 }

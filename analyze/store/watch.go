@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/inquest/inquest/ingest/table"
+)
+
+// A Watch is a stored fault that ends once its file is gone. What is deleted otherwise stays as it was collected.
+type Watch struct {
+	Unit table.Ref `json:"unit,string"`
+	Path string    `json:"path"`
+	// Identity is that of a log which was read later as another unit. It is 0 for an unreadable unit that holds no activity.
+	Identity table.Ref `json:"identity,string"`
+	// Host is the unit's, and Later is where that later reading lies.
+	Host  string `json:"-"`
+	Later string `json:"-"`
+}
+
+// A Querier runs SQL.
+type Querier interface {
+	Query(ctx context.Context, query string) (*sql.Rows, error)
+}
+
+const overtakenQuery = `WITH later_files AS (%s), later_logs AS (%s), earlier_files AS (%s), earlier_logs AS (%s)
+SELECT DISTINCT f.unit_id, f.path, s.identity, f.host, nf.path
+FROM earlier_logs s
+JOIN earlier_files f ON f.file_id = s.file_id
+JOIN later_logs n ON n.identity = s.identity
+JOIN later_files nf ON nf.file_id = n.file_id
+WHERE f.status <> 'superseded' AND nf.status <> 'unreadable' AND f.unit_id NOT IN (SELECT unit_id FROM later_files)
+ORDER BY 1, 2, 3`
+
+// Overtaken lists the logs of earlier that later has read under another path or host.
+func Overtaken(ctx context.Context, engine Querier, later, earlier Layer) ([]Watch, error) {
+	files, logs := table.Files.Table, table.Sessions.Table
+	return watches(ctx, engine, fmt.Sprintf(overtakenQuery, later.Select(files), later.Select(logs), earlier.Select(files), earlier.Select(logs)))
+}
+
+const barrenQuery = `SELECT unit_id, min(path), CAST(0 AS BIGINT), min(host), ''
+FROM files
+WHERE status = 'unreadable' AND unit_id NOT IN (
+  SELECT unit_id FROM files
+  WHERE status IN ('whole', 'partial') AND role <> 'companion' OR file_id IN (
+    SELECT file_id FROM raw_tool_calls UNION SELECT file_id FROM raw_usage UNION SELECT file_id FROM raw_attempts))
+GROUP BY unit_id
+ORDER BY unit_id`
+
+// Barren lists the unreadable units in the engine's tables that hold no activity.
+func Barren(ctx context.Context, engine Querier) ([]Watch, error) {
+	return watches(ctx, engine, barrenQuery)
+}
+
+func watches(ctx context.Context, engine Querier, query string) (found []Watch, err error) {
+	rows, err := engine.Query(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var w Watch
+		if err := rows.Scan(&w.Unit, &w.Path, &w.Identity, &w.Host, &w.Later); err != nil {
+			return nil, err
+		}
+		found = append(found, w)
+	}
+	return found, rows.Err()
+}

@@ -1,0 +1,50 @@
+package ingest
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Holds reports whether a path lies under one of the roots, however either is spelt.
+func (o *Options) Holds(path string) bool {
+	file := place{path: Outermost(path)}
+	return slices.ContainsFunc(o.Roots, func(root Root) bool {
+		top := place{path: root.Path}
+		return within(top.path, file.path) || within(top.resolved().real, file.resolved().real)
+	})
+}
+
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Outermost is the file on disk that holds a path of the files table: an entry's archive, or else the path itself.
+func Outermost(path string) string {
+	for end := 0; ; end += len("!/") {
+		next := strings.Index(path[end:], "!/")
+		if next < 0 {
+			return path
+		}
+		if end += next; isArchive(path[:end]) {
+			return path[:end]
+		}
+	}
+}
+
+// IsGone reports whether a path of the files table is known to be no more on this machine.
+func IsGone(path string) bool {
+	_, err := os.Lstat(Outermost(path))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
