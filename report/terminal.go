@@ -67,10 +67,8 @@ func (t *terminal) Item(lead, text string) {
 	if lead = Inert(lead); lead != "" {
 		lead += "  "
 	}
-	if t.hang = indent + blank(lead); len(t.hang) > pageWidth/3 {
+	if t.hang = indent + blank(lead); len(t.hang) > pageWidth/2 {
 		t.hang = indent + indent
-	}
-	if len(blank(lead)) > pageWidth/2 {
 		t.wrapped(indent, t.hang, lead+text)
 		return
 	}

@@ -17,6 +17,10 @@ func TestRecordedCostStays(t *testing.T) {
 	s, logs := newSite(t), testkit.Copy(t, samples("ci"))
 	want := s.report(logs).Totals
 	s.collect(logs)
+	other := newSite(t)
+	other.store, other.Env = testkit.Copy(t, s.store), []string{"INQUEST_MACHINE=another"}
+	other.collect(logs)
+	same(t, "spend on two machines", s.report(other.store).Totals.Spend, want.Spend)
 	for _, name := range []string{"metrics.json", "iteration-2", "run-telemetry.jsonl"} {
 		for _, path := range testkit.Glob(t, logs, "artifacts/*/fs-*", name) {
 			testkit.Must(t, os.RemoveAll(path))
@@ -24,9 +28,6 @@ func TestRecordedCostStays(t *testing.T) {
 		s.collect(logs)
 		same(t, "spend without "+name, s.report(s.store).Totals.Spend, want.Spend)
 	}
-	s.Env = []string{"INQUEST_MACHINE=another"}
-	s.collect(logs)
-	same(t, "spend on two machines", s.report(s.store).Totals.Spend, want.Spend)
 }
 
 func TestOnlyAMachineWithLogsStaysFresh(t *testing.T) {

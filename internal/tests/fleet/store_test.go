@@ -125,7 +125,7 @@ func TestOnlyFilesOnThisMachineAreRepairable(t *testing.T) {
 	if !repairable(s) {
 		t.Fatal("nothing is repairable where the logs lie")
 	}
-	s.Expect(3, "repair", "--apply", "--assume-stopped", s.store)
+	s.Expect(2, "repair", "--apply", "--assume-stopped", s.store)
 	if s.Env = []string{"INQUEST_MACHINE=another"}; repairable(s) {
 		t.Error("another machine is offered a repair")
 	}
