@@ -193,7 +193,8 @@ func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handle
 			file.Count()
 			continue
 		}
-		if e.damaged != nil && !(e.line.Unended && isGap && !gap.Harmless) { // else the gap is the damage
+		cutByGap := e.line.Unended && isGap && !gap.Harmless // then the gap is the damage
+		if e.damaged != nil && !cutByGap {
 			file.damage(lineDamage(e.damaged, e.line.Unended && !e.parsed, e.parsed), handler.Damage)
 		}
 		if e.parsed {

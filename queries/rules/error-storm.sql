@@ -41,5 +41,6 @@ SELECT s.main_log AS log_id, min_by(s.file_id, s.ordinal) AS file_id, min_by(s.l
   CAST(sum(c.tokens) AS BIGINT) AS wasted_tokens, sum(c.cost_usd) AS wasted_usd,
   sum(c.estimated_usd) AS wasted_estimated_usd, CAST(sum(c.unpriced_tokens) AS BIGINT) AS wasted_unpriced
 FROM storms s
-LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = s.ordinal AND s.nth > s.breaker
+-- A condition on s alone would turn this into a nested loop.
+LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = CASE WHEN s.nth > s.breaker THEN s.ordinal END
 GROUP BY s.main_log, s.storm, s.log_id, s.streak
