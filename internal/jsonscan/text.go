@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -40,6 +41,9 @@ func Blank(raw []byte) bool {
 // LoneSurrogate returns the index of the first \uXXXX escape in raw that is half a surrogate pair, or -1.
 // Decoders hide these by substituting U+FFFD, but model APIs refuse them.
 func LoneSurrogate(raw []byte) int {
+	if !hasUnicodeEscape(raw) {
+		return -1
+	}
 	for at := 0; at < len(raw); {
 		next := bytes.IndexByte(raw[at:], '\\')
 		if next < 0 {
@@ -57,6 +61,18 @@ func LoneSurrogate(raw []byte) int {
 		}
 	}
 	return -1
+}
+
+// hasUnicodeEscape tests eight positions at once. bytes.Contains would stop at every \n and \" of a tool's output.
+func hasUnicodeEscape(raw []byte) bool {
+	const eachByte = 0x0101010101010101
+	for ; len(raw) > 8; raw = raw[8:] {
+		misses := (binary.LittleEndian.Uint64(raw) ^ eachByte*'\\') | (binary.LittleEndian.Uint64(raw[1:]) ^ eachByte*'u')
+		if (misses-eachByte)&^misses&(eachByte*0x80) != 0 { // one byte is zero
+			return true
+		}
+	}
+	return bytes.Contains(raw, []byte(`\u`))
 }
 
 // surrogateAt returns the surrogate whose escape opens raw, or 0.

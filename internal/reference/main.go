@@ -24,7 +24,7 @@ func main() {
 	flag.Parse()
 	log.SetFlags(0)
 	pages := map[string]func() (string, error){
-		"docs/tables.md":   func() (string, error) { return tables(), nil },
+		"docs/tables.md":   tables,
 		"docs/rules.md":    rules,
 		"docs/commands.md": func() (string, error) { return commands(*binary) },
 	}
@@ -79,7 +79,7 @@ func rules() (string, error) {
 	return text.String(), err
 }
 
-func tables() string {
+func tables() (string, error) { //nolint:unparam // all pages have one signature
 	var text strings.Builder
 	text.WriteString("\n## Views\n\n| View | What it holds |\n|---|---|\n")
 	for _, view := range queries.Views() {
@@ -95,5 +95,5 @@ func tables() string {
 	for _, kind := range table.EventKinds {
 		fmt.Fprintf(&text, "| `%s` | %s |\n", kind[0], kind[1])
 	}
-	return text.String() + "\n"
+	return text.String() + "\n", nil
 }
