@@ -16,6 +16,8 @@ type callIndex struct {
 	answered, surplus int64
 }
 
+func (c *callIndex) unpaired() int64 { return int64(c.latest) - c.answered + c.surplus }
+
 type announced struct {
 	ordinal  table.Ref
 	key      table.Ref
@@ -80,6 +82,7 @@ func (l *Log) Call(c table.Call, input []byte) (reused bool) {
 		c.IfUnanswered = ""
 	}
 	table.Calls.Add(l.unit.rows, &c)
+	l.refuseIfOverrun()
 	return reused
 }
 
@@ -96,6 +99,7 @@ func (l *Log) Result(r table.Result) {
 		l.calls.answered++
 	} else {
 		l.calls.surplus++
+		l.refuseIfOverrun()
 	}
 	r.Ordinal, r.Intent = call.ordinal, call.intent
 	switch {

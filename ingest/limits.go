@@ -14,10 +14,13 @@ const (
 	maxArchiveNesting = 3
 	// maxDamageRows bounds the defects of one file. Further damage is only counted.
 	maxDamageRows = 10_000
+	// maxFaults bounds the defects and the unpaired calls and results of one log, since each can become a finding.
+	maxFaults = 50_000
 )
 
 var (
 	errLineTooLong = fmt.Errorf("a record is longer than the limit of %d MB", MaxLine>>20)
+	errFaults      = fmt.Errorf("it has more faults than the limit of %d", maxFaults)
 	errExpansion   = fmt.Errorf("it expands past the limit of %d MB and %d times its size", freeExpansion>>20, maxExpansion)
 )
 

@@ -25,11 +25,12 @@ type Log struct {
 	// Watcher, if set, sees each call, payment and damaged line.
 	Watcher Watcher
 
-	unit   *Unit
-	main   *File
-	closed bool
-	calls  callIndex
-	turn   turnState
+	unit    *Unit
+	main    *File
+	closed  bool
+	defects int64
+	calls   callIndex
+	turn    turnState
 }
 
 // Identity is the identity of the session that a harness knows by id.
@@ -82,11 +83,23 @@ func (l *Log) Defect(d table.Defect) {
 	if l.SpendOnly() || l.Evidence && d.Category != table.Framing {
 		return
 	}
+	if l.defects++; l.refuseIfOverrun() {
+		return
+	}
 	if l.Evidence && d.Effect == table.Blocks {
 		d.Effect = table.Latent
 	}
 	d.Detail, d.Excerpt = excerpt.Of(d.Detail), excerpt.Of(d.Excerpt)
 	table.Defects.Add(l.unit.rows, &d)
+}
+
+// refuseIfOverrun gives the file up, and says so, once the log is past maxFaults.
+func (l *Log) refuseIfOverrun() bool {
+	overrun := l.defects+l.calls.unpaired() > maxFaults
+	if overrun {
+		l.File.Refuse(errFaults.Error())
+	}
+	return overrun
 }
 
 // maxCounter is far above any real count, and low enough that sums cannot overflow.
@@ -136,7 +149,7 @@ func (l *Log) Close() {
 		return
 	}
 	l.closeTurn()
-	l.Session.Unpaired = int64(l.calls.latest) - l.calls.answered + l.calls.surplus
+	l.Session.Unpaired = l.calls.unpaired()
 	l.closed, l.calls = true, callIndex{}
 	s := &l.Session
 	if l.main.Records() == 0 && s.Kind != table.RunLog {

@@ -30,9 +30,15 @@ type turnState struct {
 
 // RequestFailed notes one failed model request. status is 0 where only the text gives it.
 func (l *Log) RequestFailed(at table.Origin, status int64, text string) {
-	if !l.SpendOnly() {
-		l.turn.failures = append(l.turn.failures, l.Failure(at, table.APIError, status, text))
+	if l.SpendOnly() {
+		return
 	}
+	// Past so many, a success would not be their retry, and waiting for one would take memory without bound.
+	const mostWaiting = 10_000
+	if len(l.turn.failures) == mostWaiting {
+		l.settleFailures("failed")
+	}
+	l.turn.failures = append(l.turn.failures, l.Failure(at, table.APIError, status, text))
 }
 
 // Responded notes a model request that succeeded.

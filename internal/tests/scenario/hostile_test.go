@@ -42,6 +42,8 @@ func TestBadFilesAreNamedAndTheRestIsRead(t *testing.T) {
 		"line/session.jsonl.zstd":     {slices.Concat(frameOf(t, header), bytes.Repeat(megabyte("x"), 4096)), "longer than the limit"},
 		"bomb/session.jsonl.zstd": {
 			slices.Concat(frameOf(t, header), bytes.Repeat(megabyte(strings.Repeat(" ", 4095)+"\n"), 4096)), "expands past the limit"},
+		"faults/session.jsonl.zstd": {
+			slices.Concat(frameOf(t, header), bytes.Repeat(megabyte(`{"type":"tool/call","seq":1,"time":1,"data":{"callId":"a"}}`+"\n"), 4096)), "more faults than the limit"},
 		"deep/spawn-journal.jsonl": {[]byte(`{"kind":` + strings.Repeat("[", 1_000_000) + "}\n"), "not a JSON object"},
 		"bomb.zip":                 {zipBomb.Bytes(), "expands past the limit"},
 		"broken.zip":               {[]byte("PK"), "cannot unpack"},
