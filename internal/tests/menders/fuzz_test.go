@@ -31,7 +31,6 @@ func fuzz(f *testing.F, format synth.Format) {
 		f.Add([]byte(seed), `\ud83d"}]}`)
 	}
 	f.Fuzz(func(t *testing.T, script []byte, stray string) {
-		t.Setenv("XDG_STATE_HOME", t.TempDir())
 		home := t.TempDir()
 		l := generate(t, home, format, 1)
 		for step := range slices.Chunk(script[:min(len(script), 100)], 5) {
@@ -40,17 +39,25 @@ func fuzz(f *testing.F, format synth.Format) {
 			}
 		}
 		l.save()
-		before := stateOf(t, home)
-		first := repairInProcess(t, home)
-		if first.ID == "" {
-			before.expect(t, home, "after a repair that says it changed nothing")
-			return
+		if after, changed := repairTwice(t, home); changed {
+			expectKept(l, after)
 		}
-		after := stateOf(t, home)
-		expectKept(l, after)
-		repairInProcess(t, home)
-		after.expect(t, home, "after a second repair")
 	})
+}
+
+// repairTwice checks that a repair changes files only if it says so, and leaves nothing for a second one.
+func repairTwice(t *testing.T, home string) (after state, changed bool) {
+	t.Helper()
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	before := stateOf(t, home)
+	if repairInProcess(t, home).ID == "" {
+		before.expect(t, home, "after a repair that says it changed nothing")
+		return before, false
+	}
+	after = stateOf(t, home)
+	repairInProcess(t, home)
+	after.expect(t, home, "after a second repair")
+	return after, true
 }
 
 // The fuzzer manages a few repairs a second. One run of the command takes hundreds of its scripts.
