@@ -46,8 +46,8 @@ func runAs(t *testing.T, name string, environment ...string) {
 	})
 }
 
+// Not parallel: every repair on the machine sees the stand-in harness, and refuses if it cannot tell whose home that uses.
 func TestSignsOfLife(t *testing.T) {
-	t.Parallel()
 	t.Run("a held lock", func(t *testing.T) {
 		home, logs := brokenHome(t, 2)
 		held := flock.New(filepath.Join(filepath.Dir(logs[0]), "session.lock"))
