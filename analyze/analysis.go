@@ -14,14 +14,9 @@ import (
 	"github.com/inquest/inquest/analyze/duck"
 	"github.com/inquest/inquest/analyze/store"
 	"github.com/inquest/inquest/ingest"
-	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/queries"
 )
-
-// DefaultMemory is the engine's limit in bytes. Past it the engine spills to disk.
-// It keeps the whole process under 1 GB on 10 GB of logs.
-const DefaultMemory = 448 << 20
 
 // An Engine runs SQL over the tables, from several goroutines at once.
 type Engine interface {
@@ -43,7 +38,7 @@ type Options struct {
 	Since, Until, AsOf time.Time
 	Rules              queries.Rules
 	Prices             Prices
-	// Memory is the engine's limit in bytes. 0 means DefaultMemory, or more for a large store.
+	// Memory is the engine's limit in bytes. 0 means duck.DefaultMemory, or more for a large store.
 	Memory int64
 	// ReadStores has the stores among the roots read too. Otherwise they are passed over.
 	ReadStores bool
@@ -91,7 +86,7 @@ func (a *Analysis) load(ctx context.Context) error {
 		return a.connect(ctx)
 	}
 	open := sync.OnceValues(func() (*duck.Database, error) {
-		return duck.Open(ctx, cmp.Or(a.options.Memory, DefaultMemory), filepath.Join(a.scratch, "spill"))
+		return duck.Open(ctx, cmp.Or(a.options.Memory, duck.DefaultMemory), filepath.Join(a.scratch, "spill"))
 	})
 	go open() //nolint:errcheck // starts the engine beside the readers; the call below gets the same error
 	stores, readErr := a.read(ctx, open)
@@ -110,7 +105,7 @@ func (a *Analysis) load(ctx context.Context) error {
 func (a *Analysis) read(ctx context.Context, database func() (*duck.Database, error)) (stores []string, err error) {
 	options := a.options.Read
 	options.FoundStore = func(folder string) { stores = append(stores, folder) }
-	err = ingest.Read(ctx, options, func() table.Sink { return duck.NewSink(database) })
+	err = duck.Load(ctx, options, database)
 	return stores, err
 }
 

@@ -77,7 +77,7 @@ func (a *Analysis) attach(ctx context.Context, database *duck.Database, stores [
 		}
 	}
 	rows, _ := a.snapshot.Size()
-	if wanted := min(rows*memoryPerRow, mostAutoMemory); a.options.Memory == 0 && wanted > DefaultMemory {
+	if wanted := min(rows*memoryPerRow, mostAutoMemory); a.options.Memory == 0 && wanted > duck.DefaultMemory {
 		if err := database.SetMemory(ctx, wanted); err != nil {
 			return err
 		}

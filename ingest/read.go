@@ -55,9 +55,9 @@ type Options struct {
 // Progress can be watched from another goroutine.
 type Progress struct{ Files, Bytes atomic.Int64 }
 
-// Read reads everything under the roots. Each worker writes to a sink of its own.
+// Read reads everything under the roots into sink.
 // Trouble with an input lands in the tables; only a missing root, a failing sink or ctx is an error.
-func Read(ctx context.Context, options Options, newSink func() table.Sink) error {
+func Read(ctx context.Context, options Options, sink table.Sink) error {
 	for _, root := range options.Roots {
 		if _, err := os.Stat(root.Path); err != nil {
 			return fmt.Errorf("%s: %s", root.Path, Reason(err))
@@ -78,14 +78,14 @@ func Read(ctx context.Context, options Options, newSink func() table.Sink) error
 	})
 	for range options.Workers {
 		group.Go(func() error {
-			rows := table.NewWriter(newSink())
+			rows := table.NewWriter(sink)
 			for unit := range units {
 				if ctx.Err() != nil || rows.Err() != nil {
 					break
 				}
 				unit.read(rows)
 			}
-			if err := rows.Close(); err != nil {
+			if err := rows.Flush(); err != nil {
 				return err
 			}
 			return ctx.Err()

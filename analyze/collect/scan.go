@@ -33,7 +33,7 @@ func (w *workshop) scan(ctx context.Context, read ingest.Options, known ingest.S
 		}
 	}
 	read.Scratch, read.Ledger = w.scratch, ingest.NewLedger(readerVersion(), known)
-	if err := ingest.Read(ctx, read, func() table.Sink { return duck.NewSink(w.engine) }); err != nil {
+	if err := duck.Load(ctx, read, w.engine); err != nil {
 		return found, err
 	}
 	found = pass{Changes: read.Ledger.Changes, here: true}

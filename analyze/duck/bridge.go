@@ -12,7 +12,7 @@ import "C"
 
 import (
 	"errors"
-	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,92 +22,95 @@ import (
 	"github.com/inquest/inquest/ingest/table"
 )
 
-// A Sink appends one goroutine's Arrow batches to the tables, through a connection of its own.
-type Sink struct {
-	database   func() (*Database, error)
+// An appender adds Arrow batches to one table, in a transaction on a connection of its own.
+type appender struct {
+	table      *table.Table
+	mutex      sync.Mutex
 	connection mapping.Connection
-	targets    map[*table.Table]*target
+	converted  unsafe.Pointer
+	handle     mapping.Appender
+	// failure stays, since DuckDB's handles may be half made after one.
+	failure error
 }
 
-type target struct {
-	converted unsafe.Pointer
-	appender  mapping.Appender
-}
-
-// NewSink returns a sink that asks for the database at its first batch, so that reading need not wait for it to start.
-func NewSink(database func() (*Database, error)) *Sink {
-	return &Sink{database: database, targets: map[*table.Table]*target{}}
-}
-
-// Write appends a batch.
-func (s *Sink) Write(t *table.Table, batch arrow.RecordBatch) error {
-	to, err := s.target(t)
-	if err == nil {
-		err = s.append(to, batch)
+func (a *appender) append(database *Database, batch arrow.RecordBatch) error {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.failure == nil && a.connection.Ptr == nil {
+		a.failure = a.begin(database)
 	}
-	if err != nil {
-		return fmt.Errorf("loading %s: %w", t.Name, err)
+	if a.failure == nil {
+		a.failure = a.insert(batch)
 	}
-	return nil
+	return a.failure
 }
 
-func (s *Sink) append(to *target, batch arrow.RecordBatch) error {
+func (a *appender) begin(database *Database) error {
+	if mapping.Connect(database.handle, &a.connection) == mapping.StateError {
+		return errors.New("cannot connect to DuckDB")
+	}
+	schema := (*cdata.CArrowSchema)(C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowSchema{}))))
+	defer C.free(unsafe.Pointer(schema))
+	cdata.ExportArrowSchema(a.table.Schema, schema)
+	defer cdata.ReleaseCArrowSchema(schema)
+	var converted unsafe.Pointer
+	if err := errorOf(C.duckdb_schema_from_arrow(a.connection.Ptr, unsafe.Pointer(schema), &converted)); err != nil {
+		return err
+	}
+	a.converted = converted
+	if err := a.check(mapping.AppenderCreate(a.connection, "", a.table.Name, &a.handle)); err != nil {
+		return err
+	}
+	return a.execute("BEGIN")
+}
+
+func (a *appender) insert(batch arrow.RecordBatch) error {
 	array := (*cdata.CArrowArray)(C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowArray{}))))
 	defer C.free(unsafe.Pointer(array))
 	cdata.ExportArrowRecordBatch(batch, array, nil)
 	defer cdata.ReleaseCArrowArray(array)
 	var handle unsafe.Pointer
-	if err := errorOf(C.duckdb_data_chunk_from_arrow(s.connection.Ptr, unsafe.Pointer(array), to.converted, &handle)); err != nil {
+	if err := errorOf(C.duckdb_data_chunk_from_arrow(a.connection.Ptr, unsafe.Pointer(array), a.converted, &handle)); err != nil {
 		return err
 	}
 	chunk := mapping.DataChunk{Ptr: handle}
 	defer mapping.DestroyDataChunk(&chunk)
-	return to.check(mapping.AppendDataChunk(to.appender, chunk))
+	if err := a.check(mapping.AppendDataChunk(a.handle, chunk)); err != nil {
+		return err
+	}
+	// Left to itself, DuckDB would hold 204,800 rows in a second form, outside its memory limit.
+	return a.check(mapping.AppenderFlush(a.handle))
 }
 
-func (s *Sink) target(t *table.Table) (*target, error) {
-	if to := s.targets[t]; to != nil {
-		return to, nil
+// close frees the handles. Without commit, the rows are dropped.
+func (a *appender) close(commit bool) (err error) {
+	if a.connection.Ptr == nil {
+		return nil
 	}
-	if s.connection.Ptr == nil {
-		database, err := s.database()
-		if err != nil {
-			return nil, err
-		}
-		if mapping.Connect(database.handle, &s.connection) == mapping.StateError {
-			return nil, errors.New("cannot connect to DuckDB")
-		}
+	mapping.AppenderDestroy(&a.handle)
+	if commit {
+		err = a.execute("COMMIT")
 	}
-	schema := (*cdata.CArrowSchema)(C.calloc(1, C.size_t(unsafe.Sizeof(cdata.CArrowSchema{}))))
-	defer C.free(unsafe.Pointer(schema))
-	cdata.ExportArrowSchema(t.Schema, schema)
-	defer cdata.ReleaseCArrowSchema(schema)
-	var converted unsafe.Pointer
-	if err := errorOf(C.duckdb_schema_from_arrow(s.connection.Ptr, unsafe.Pointer(schema), &converted)); err != nil {
-		return nil, err
-	}
-	to := &target{converted: converted}
-	s.targets[t] = to
-	return to, to.check(mapping.AppenderCreate(s.connection, "", t.Name, &to.appender))
-}
-
-// Close commits what was appended.
-func (s *Sink) Close() (err error) {
-	for _, to := range s.targets {
-		err = errors.Join(err, to.check(mapping.AppenderClose(to.appender)))
-		mapping.AppenderDestroy(&to.appender)
-		converted := to.converted
-		C.duckdb_destroy_arrow_converted_schema(&converted)
-	}
-	mapping.Disconnect(&s.connection)
+	converted := a.converted
+	C.duckdb_destroy_arrow_converted_schema(&converted)
+	mapping.Disconnect(&a.connection)
 	return err
 }
 
-func (to *target) check(state mapping.State) error {
+func (a *appender) execute(statement string) error {
+	var result mapping.Result
+	defer mapping.DestroyResult(&result)
+	if mapping.Query(a.connection, statement, &result) == mapping.StateError {
+		return errors.New(mapping.ResultError(&result))
+	}
+	return nil
+}
+
+func (a *appender) check(state mapping.State) error {
 	if state != mapping.StateError {
 		return nil
 	}
-	if err := errorOf(mapping.AppenderErrorData(to.appender).Ptr); err != nil {
+	if err := errorOf(mapping.AppenderErrorData(a.handle).Ptr); err != nil {
 		return err
 	}
 	return errors.New("DuckDB refused the rows")

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/analyze/duck"
 	"github.com/inquest/inquest/analyze/gate"
 	"github.com/inquest/inquest/internal/when"
 	"github.com/inquest/inquest/queries"
@@ -34,7 +35,7 @@ func (f *analysisFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.asOf, "as-of", "", "take `TIME` as now, for spans and for judging silence")
 	flags.StringVar(&f.zone, "timezone", "UTC", "the `ZONE` of dates and days: an IANA name, or local")
 	flags.StringArrayVar(&f.prices, "prices", nil, "add the model prices in a JSON `FILE`")
-	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(analyze.DefaultMemory)+", more for a large store)")
+	flags.StringVar(&f.memory, "memory", "", "the `SIZE` past which DuckDB spills to disk (default "+humanize.IBytes(duck.DefaultMemory)+", more for a large store)")
 	flags.StringVar(&f.staleAfter, "stale-after", "36h", "a host is stale if its store was last collected more than `SPAN` ago")
 	flags.StringVar(&f.engine, "engine", "", "read the store on the Trino cluster at `URL` instead of in DuckDB")
 	flags.StringVar(&f.engineStore, "engine-store", "", "the `LOCATION` at which that cluster sees the store (default the same path)")

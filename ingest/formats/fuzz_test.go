@@ -82,7 +82,7 @@ func fuzzReader(f *testing.F, source string) {
 			testkit.Must(t, ingest.Read(t.Context(), ingest.Options{
 				Roots: []ingest.Root{{Host: "h", Path: sample.root}}, Formats: formats.All, Workers: 1, SpendOnly: spendOnly,
 				Scratch: scratch, Overlay: map[string]string{sample.file: staged},
-			}, func() table.Sink { return sink }))
+			}, sink))
 		}
 	})
 }
@@ -124,8 +124,6 @@ func damaged(random *rand.Rand, content []byte) []byte {
 
 // A checkingSink holds every batch to what the engine and the rules rely on.
 type checkingSink struct{ t *testing.T }
-
-func (s *checkingSink) Close() error { return nil }
 
 func (s *checkingSink) Write(of *table.Table, batch arrow.RecordBatch) error {
 	for i, column := range batch.Columns() {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,10 +10,9 @@ import (
 
 const batchRows = 8192
 
-// A Sink takes the batches of one Writer. A batch is released when Write returns.
+// A Sink takes batches, from several goroutines at once. A batch is released when Write returns.
 type Sink interface {
 	Write(t *Table, batch arrow.RecordBatch) error
-	Close() error
 }
 
 // A Writer gathers rows into Arrow batches for one goroutine. After a failure it drops rows, and Err says why.
@@ -29,7 +27,7 @@ type batch struct {
 	columns []columnBuffer
 }
 
-// NewWriter returns a writer that owns sink.
+// NewWriter returns a writer to sink.
 func NewWriter(sink Sink) *Writer { return &Writer{sink: sink, batches: make([]batch, len(All))} }
 
 // Add appends a row.
@@ -68,12 +66,12 @@ func (w *Writer) flush(t *Table) {
 // Err returns the sink's first failure.
 func (w *Writer) Err() error { return w.err }
 
-// Close writes the last batches and closes the sink.
-func (w *Writer) Close() error {
+// Flush writes the last batches.
+func (w *Writer) Flush() error {
 	for _, t := range All {
 		if w.batches[t.index].rows > 0 {
 			w.flush(t)
 		}
 	}
-	return errors.Join(w.err, w.sink.Close())
+	return w.err
 }

@@ -81,7 +81,7 @@ func writeFleet(dir, seed string, hosts int) (rows int64, err error) {
 func loadHost(ctx context.Context, database *duck.Database, seed string) error {
 	load := func(path string) error {
 		options := ingest.Options{Formats: formats.All, Roots: []ingest.Root{{Host: "seed", Path: path}}}
-		return ingest.Read(ctx, options, func() table.Sink { return duck.NewSink(func() (*duck.Database, error) { return database, nil }) })
+		return duck.Load(ctx, options, func() (*duck.Database, error) { return database, nil })
 	}
 	if err := load(seed); err != nil {
 		return err
