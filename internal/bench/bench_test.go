@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -12,9 +14,9 @@ import (
 	"github.com/inquest/inquest/internal/synth"
 )
 
-// TestMain lets the test binary stand in for the bench binary when a race starts a built-in peer.
+// TestMain lets the test binary stand in for the bench binary when a race has it play a role.
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && builtinPeers[os.Args[1]] != nil {
+	if len(os.Args) == 3 && roles[os.Args[1]] != nil {
 		main()
 		return
 	}
@@ -41,12 +43,12 @@ func TestOtherTotalsGetNoFigures(t *testing.T) {
 	}
 	other := *c
 	other.Tokens = &synth.Tokens{Output: 1}
-	results := b.race([]entry{b.duckDB(c), b.duckDB(&other)})
+	results := b.race(t.Context(), []entry{b.duckDB(c), b.duckDB(&other)})
 	if r := results[0]; r.err != nil || len(r.times) != 2 {
 		t.Errorf("DuckDB ran %d times and ended with %v, want the generator's totals twice", len(r.times), r.err)
 	}
 	var table bytes.Buffer
-	printRows(&table, "case", results[1:])
+	printRows(&table, heat{results: results[1:]})
 	if results[1].err == nil || !strings.Contains(table.String(), "| | | | | **failed** |") {
 		t.Errorf("a wrong answer was timed: %s", &table)
 	}
@@ -81,6 +83,37 @@ func TestEveryCaseIsSetUpOnceAndReused(t *testing.T) {
 		}
 		if strings.Contains(progress.String(), "generating") != wantGenerated {
 			t.Errorf("generating should be %v, but progress was %q", wantGenerated, &progress)
+		}
+	}
+}
+
+func TestPeakIsTheProgramsOwn(t *testing.T) {
+	b := smallBench(t)
+	c, err := b.ofSource("pi")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ballast := bytes.Repeat([]byte{1}, 300e6)
+	r := b.race(t.Context(), []entry{b.floor(c)})[0]
+	if r.err != nil || r.peak >= int64(len(ballast)) {
+		t.Errorf("reading %d bytes peaked at %d, with error %v", c.Bytes, r.peak, r.err)
+	}
+	runtime.KeepAlive(ballast)
+}
+
+func TestCorporaAreRemovedUnlessKept(t *testing.T) {
+	for _, keep := range []bool{true, false} {
+		b := smallBench(t)
+		b.keep, b.only = keep, regexp.MustCompile("^(pi|rwx), 1 small|^rwx, .* errors")
+		heats, err := b.runSuite(t.Context(), "shapes")
+		if _, missing := os.Stat(b.corpora()); (missing == nil) != keep {
+			t.Errorf("keep is %v, but looking for the corpora gave %v", keep, missing)
+		}
+		// There is no such program as this bench's inquest.
+		var matrix bytes.Buffer
+		printSuite(&matrix, "shapes", heats)
+		if err == nil || !strings.Contains(matrix.String(), "| pi | **failed** / **failed** / **failed** | – |\n") {
+			t.Errorf("got error %v and:\n%s", err, &matrix)
 		}
 	}
 }

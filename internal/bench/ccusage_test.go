@@ -12,7 +12,7 @@ func TestCcusageCountsWhatTheGeneratorWrote(t *testing.T) {
 	for _, source := range []string{"claude-code", "codex", "pi", "opencode"} {
 		c, err := b.ofSource(source)
 		if err == nil {
-			err = b.race([]entry{b.ccusageOn(source, c)})[0].err
+			err = b.race(t.Context(), []entry{b.ccusageOn(source, c)})[0].err
 		}
 		if err != nil {
 			t.Errorf("%s: %v", source, err)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/inquest/inquest/internal/synth"
 )
@@ -22,18 +23,19 @@ type corpus struct {
 	Stamp   string        // of the code that generated it
 }
 
-// recipe writes a corpus to dir.
-type recipe func(g *synth.Gen, dir string) (synth.Written, error)
+var folderName = strings.NewReplacer(" ", "-", ",", "")
 
 // generated returns the corpus of that name, making it unless the work folder has it from the same code.
 func (b *bench) generated(name string, write recipe) (*corpus, error) {
-	folder := filepath.Join(b.work, "corpora", fmt.Sprint(strings.ReplaceAll(name, " ", "-"), "-", b.size))
+	folder := filepath.Join(b.corpora(), fmt.Sprint(folderName.Replace(name), "-", b.size))
 	manifest, stamp := filepath.Join(folder, "corpus.json"), generatorStamp()
 	c := &corpus{dir: filepath.Join(folder, "logs")}
 	if saved, err := os.ReadFile(manifest); err == nil && json.Unmarshal(saved, c) == nil && c.Stamp == stamp {
 		return c, nil
 	}
 	fmt.Fprintln(b.progress, "  generating", folder)
+	start := time.Now()
+	defer func() { fmt.Fprintf(b.progress, "  that took %.1f s\n", time.Since(start).Seconds()) }()
 	if err := os.RemoveAll(folder); err != nil {
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (b *bench) generated(name string, write recipe) (*corpus, error) {
 func generatorStamp() string {
 	files, _ := filepath.Glob("internal/synth/*.go") // the pattern is well formed
 	sum := sha256.New()
-	for _, file := range append(files, "internal/bench/recipes.go") {
+	for _, file := range append(files, "internal/bench/recipes.go", "internal/bench/shapes.go", "internal/bench/fleet.go") {
 		if !strings.HasSuffix(file, "_test.go") {
 			source, _ := os.ReadFile(file) // away from the repository there is nothing to compare
 			sum.Write(source)
@@ -81,7 +83,7 @@ func (b *bench) ofSource(source string) (*corpus, error) {
 	if source == "claude-code" && b.claude != "" {
 		return existing(b.claude)
 	}
-	return b.generated(source, b.ordinary(source, b.size))
+	return b.generated(source, ordinary(source, b.size))
 }
 
 // claudeRoot is the folder that holds projects/.

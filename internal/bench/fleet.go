@@ -31,7 +31,7 @@ func (b *bench) fleet() []plan {
 	write := func(g *synth.Gen, dir string) (synth.Written, error) {
 		seed := dir + "-seed"
 		defer os.RemoveAll(seed)
-		if _, err := b.ordinary("claude-code", min(b.size, 16e6))(g, seed); err != nil {
+		if _, err := ordinary("claude-code", min(b.size, 16e6))(g, seed); err != nil {
 			return synth.Written{}, err
 		}
 		rows, err := writeFleet(dir, seed, hosts)

@@ -2,16 +2,19 @@
 //
 //	go run ./internal/bench --suite peers,formats --size 200MB
 //
-// It builds inquest and the corpora in a work folder, and reuses the corpora. The programs of a case
-// take turns, each under an empty HOME, and must agree on the token totals. It exits 1 if one failed.
+// It builds inquest and the corpora in a temporary folder, and removes each corpus once it is timed; --work keeps them
+// for the next time. The programs of a case take turns, each under an empty HOME, and must agree on the token totals.
+// It exits 1 if one failed.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -26,14 +29,22 @@ import (
 // bench holds the settings of one invocation.
 type bench struct {
 	work, inquest, ccusage, claude string
-	self                           string // this program, which also serves as two of the peers
-	shapeSource                    string
+	self                           string // this program, which also plays the roles
+	scaleSource                    string
+	keep                           bool // the corpora outlive their cases
 	size                           int64
 	rounds                         int
 	timeout                        time.Duration
 	only                           *regexp.Regexp
 	suites                         []string
 	progress                       io.Writer
+}
+
+// roles run as "bench NAME ARGUMENT". Two are peers, which are thus timed as processes like the other programs.
+var roles = map[string]func(argument string, stdout io.Writer) error{
+	"duckdb":    askDuckDB,
+	"floor":     readEverything,
+	"stopwatch": stopwatch,
 }
 
 func main() {
@@ -44,12 +55,22 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) error {
-	if len(args) == 2 && builtinPeers[args[0]] != nil {
-		return builtinPeers[args[0]](args[1], stdout)
+	if len(args) == 2 && roles[args[0]] != nil {
+		return roles[args[0]](args[1], stdout)
 	}
 	b, err := parseFlags(args, stderr)
 	if err != nil {
 		return err
+	}
+	// Ctrl-C ends the step at hand and cleans up. A second one ends the program at once.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	if b.keep = b.work != ""; !b.keep {
+		if b.work, err = os.MkdirTemp("", "inquest-bench-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.work)
 	}
 	if err := b.prepare(); err != nil {
 		return err
@@ -58,26 +79,32 @@ func run(args []string, stdout, stderr io.Writer) error {
 		b.rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	var failures []error
 	for _, name := range b.suites {
-		printHeading(stdout, name)
-		for _, plan := range suites[name](b) {
-			if !b.only.MatchString(plan.title) {
-				continue
-			}
-			fmt.Fprintf(stderr, "%s: %s\n", name, plan.title)
-			entries, err := plan.entries()
-			if err != nil {
-				return fmt.Errorf("%s: %w", plan.title, err)
-			}
-			results := b.race(entries)
-			printRows(stdout, plan.title, results)
-			for _, r := range results {
-				if r.err != nil {
-					failures = append(failures, fmt.Errorf("%s, %s: %w", plan.title, r.name, r.err))
-				}
-			}
+		heats, err := b.runSuite(ctx, name)
+		printSuite(stdout, name, heats)
+		failures = append(failures, err)
+	}
+	return errors.Join(append(failures, ctx.Err())...)
+}
+
+// runSuite goes on after a failure, so that one case does not cost the figures of the others.
+func (b *bench) runSuite(ctx context.Context, name string) (heats []heat, failures error) {
+	for _, plan := range suites[name](b) {
+		if !b.only.MatchString(plan.title) || ctx.Err() != nil {
+			continue
+		}
+		fmt.Fprintf(b.progress, "%s: %s\n", name, plan.title)
+		if entries, err := plan.entries(); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", plan.title, err))
+		} else {
+			h := heat{plan, b.race(ctx, entries)}
+			printRows(b.progress, h)
+			heats, failures = append(heats, h), errors.Join(failures, h.failures())
+		}
+		if !b.keep {
+			failures = errors.Join(failures, os.RemoveAll(b.corpora()))
 		}
 	}
-	return errors.Join(failures...)
+	return heats, failures
 }
 
 func parseFlags(args []string, stderr io.Writer) (*bench, error) {
@@ -89,9 +116,9 @@ func parseFlags(args []string, stderr io.Writer) (*bench, error) {
 	only := flags.String("only", "", "run only the cases whose title matches this regular expression")
 	flags.IntVar(&b.rounds, "runs", 5, "timed runs of each program, after one to warm up")
 	flags.DurationVar(&b.timeout, "timeout", 10*time.Minute, "give up on a run after this long")
-	flags.StringVar(&b.work, "work", "", "folder for the corpora (default inquest-bench in the user's cache folder)")
+	flags.StringVar(&b.work, "work", "", "keep the corpora in this folder, and reuse them (default: remove each once it is timed)")
 	flags.StringVar(&b.claude, "claude", "", "use this folder, which holds projects/, as the Claude Code corpus")
-	flags.StringVar(&b.shapeSource, "shape-source", "claude-code", "format of the shapes that any harness can have")
+	flags.StringVar(&b.scaleSource, "scale-source", "claude-code", "format of the scale suite")
 	flags.StringVar(&b.inquest, "inquest", "", "time this binary instead of building one")
 	flags.StringVar(&b.ccusage, "ccusage", "", "ccusage's native binary (default: the one under $INQUEST_TOOLS)")
 	if err := flags.Parse(args); err != nil {
@@ -110,8 +137,8 @@ func parseFlags(args []string, stderr io.Writer) (*bench, error) {
 	if b.rounds < 1 {
 		return nil, errors.New("--runs must be at least 1")
 	}
-	if _, ok := sessionFormats[b.shapeSource]; !ok {
-		return nil, fmt.Errorf("--shape-source %s: want one of %s", b.shapeSource, strings.Join(sessionSources, ", "))
+	if !slices.Contains(sources, b.scaleSource) {
+		return nil, fmt.Errorf("--scale-source %s: want one of %s", b.scaleSource, strings.Join(sources, ", "))
 	}
 	if slices.Contains(b.suites, "all") {
 		b.suites = suiteOrder
@@ -128,13 +155,6 @@ func parseFlags(args []string, stderr io.Writer) (*bench, error) {
 func (b *bench) prepare() (err error) {
 	if b.self, err = os.Executable(); err != nil {
 		return err
-	}
-	if b.work == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return err
-		}
-		b.work = filepath.Join(cache, "inquest-bench")
 	}
 	if b.work, err = filepath.Abs(b.work); err != nil {
 		return err
@@ -157,6 +177,8 @@ func (b *bench) prepare() (err error) {
 	}
 	return nil
 }
+
+func (b *bench) corpora() string { return filepath.Join(b.work, "corpora") }
 
 // scratch is a path in the part of the work folder that runs may overwrite.
 func (b *bench) scratch(name string) string { return filepath.Join(b.work, "scratch", name) }

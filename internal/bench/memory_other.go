@@ -6,5 +6,3 @@ import "os"
 
 // peakMemory is unknown on this platform.
 func peakMemory(*os.ProcessState) int64 { return 0 }
-
-func forgetOwnPeak() {}

@@ -17,12 +17,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// builtinPeers run as "bench NAME DIR", so that each is timed as a process like the other programs.
-var builtinPeers = map[string]func(dir string, stdout io.Writer) error{
-	"duckdb": askDuckDB,
-	"floor":  readEverything,
-}
-
 // DuckDB loads only the fields that its two queries need.
 const (
 	loadTranscripts = `CREATE TEMP TABLE lines AS

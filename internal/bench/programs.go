@@ -20,6 +20,11 @@ func (b *bench) totalling(command string, c *corpus, against ...string) entry {
 	return e
 }
 
+func (b *bench) threeCommands(c *corpus) []entry {
+	const query = "SELECT count(*) FROM tool_calls"
+	return []entry{b.totalling("report", c), b.totalling("usage", c), b.ours("sql", c, "sql", query, c.dir)}
+}
+
 func (b *bench) floor(c *corpus) entry {
 	return entry{name: "reading", corpus: c, argv: []string{b.self, "floor", c.dir}}
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/inquest/inquest/internal/synth"
@@ -42,16 +40,31 @@ func (r *result) median() time.Duration {
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
+// heat is a case that has been run.
+type heat struct {
+	plan
+	results []*result
+}
+
+func (h heat) failures() (all error) {
+	for _, r := range h.results {
+		if r.err != nil {
+			all = errors.Join(all, fmt.Errorf("%s, %s: %w", h.title, r.name, r.err))
+		}
+	}
+	return all
+}
+
 // race runs the entries in turn, round after round, so that a change in load falls on all alike.
 // The first round only warms the page cache. An entry that fails drops out.
-func (b *bench) race(entries []entry) []*result {
+func (b *bench) race(ctx context.Context, entries []entry) []*result {
 	results := make([]*result, len(entries))
 	for i, e := range entries {
 		results[i] = &result{entry: e}
 	}
 	for round := range b.rounds + 1 {
 		for _, r := range results {
-			if r.err == nil {
+			if r.err = cmp.Or(r.err, ctx.Err()); r.err == nil {
 				r.err = b.runOnce(r)
 			}
 			if round == 0 {
@@ -75,42 +88,20 @@ func (b *bench) runOnce(r *result) error {
 			return err
 		}
 	}
-	output, err := b.timeCommand(r, home)
+	t, err := b.time(job{r.argv, b.timeout, r.mayFail}, append([]string{
+		"HOME=" + home, "USERPROFILE=" + home, "XDG_STATE_HOME=" + home, "TMPDIR=" + home,
+		"TZ=UTC", "PATH=" + os.Getenv("PATH"),
+	}, r.env...))
 	if err != nil {
 		return err
 	}
+	r.times, r.peak = append(r.times, t.Took), max(r.peak, t.Peak)
 	if r.after != nil {
 		r.note, err = r.after()
 	} else if r.tokens != nil {
-		r.note, err = r.checkTokens(output)
+		r.note, err = r.checkTokens(t.Output)
 	}
 	return err
-}
-
-func (b *bench) timeCommand(r *result, home string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), b.timeout)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, r.argv[0], r.argv[1:]...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.Env = append([]string{
-		"HOME=" + home, "USERPROFILE=" + home, "XDG_STATE_HOME=" + home, "TMPDIR=" + home,
-		"TZ=UTC", "PATH=" + os.Getenv("PATH"),
-	}, r.env...)
-
-	forgetOwnPeak()
-	start := time.Now()
-	err := cmd.Run()
-	r.times = append(r.times, time.Since(start))
-	switch {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("not done after %s", b.timeout)
-	case err != nil && (!r.mayFail || cmd.ProcessState.ExitCode() != 1):
-		reason, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return nil, fmt.Errorf("%w: %s", err, reason)
-	}
-	r.peak = max(r.peak, peakMemory(cmd.ProcessState))
-	return stdout.Bytes(), nil
 }
 
 // checkTokens holds a program to the generator's totals or, on a corpus made elsewhere, to the first answer.

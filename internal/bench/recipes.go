@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"github.com/inquest/inquest/internal/synth"
 )
 
-var sessionSources = []string{"dsh-v0", "dsh-v4", "claude-code", "codex", "pi", "opencode"}
+// recipe writes a corpus to dir.
+type recipe func(g *synth.Gen, dir string) (synth.Written, error)
+
+var sources = []string{"dsh-v0", "dsh-v4", "tangle", "claude-code", "codex", "pi", "opencode", "fullsend", "rwx"}
 
 var sessionFormats = map[string]synth.Format{
 	"dsh-v0":      synth.DSH(0, synth.Batched),
@@ -25,7 +26,7 @@ var sessionFormats = map[string]synth.Format{
 func (b *bench) scaled(atOneGB int) int { return max(1, int(float64(atOneGB)*float64(b.size)/1e9)) }
 
 // ordinary is healthy work of mixed sizes.
-func (b *bench) ordinary(source string, size int64) recipe {
+func ordinary(source string, size int64) recipe {
 	return func(g *synth.Gen, dir string) (synth.Written, error) {
 		switch source {
 		case "tangle":
@@ -33,120 +34,92 @@ func (b *bench) ordinary(source string, size int64) recipe {
 		case "fullsend":
 			return g.FillLoops(dir, size)
 		case "rwx":
-			return sandboxStores(g, dir, b.scaled(1000))
+			// A store is about 10 kB at the most, so a tenth of a gigabyte is already 10,000 projects.
+			return sandboxStores(int(max(1, size/100e3)), 20, "topic-%07x")(g, dir)
 		}
 		return g.Fill(dir, sessionFormats[source], size)
 	}
 }
 
-// sandboxStores writes n stores. They are tiny, so no host has a gigabyte of them.
-func sandboxStores(g *synth.Gen, dir string, n int) (total synth.Written, err error) {
-	for i := range n {
-		repository := fmt.Sprint("src/project-", i)
-		config := "/home/dev/" + repository + "/.rwx/sandbox.yml"
-		w, err := synth.WriteSandboxes(filepath.Join(dir, repository),
-			synth.SandboxRecord{Branch: "main", Config: config, Created: g.Now},
-			synth.SandboxRecord{Branch: fmt.Sprintf("detached@%07x", i), Config: config, Created: g.Now})
-		if err != nil {
-			return total, err
-		}
-		total.Paths, total.Bytes = w.Paths, total.Bytes+w.Bytes
-	}
-	return total, nil
-}
-
-// longSession writes one session of about size bytes. It opens with turns that plant may damage.
-func longSession(format synth.Format, size int, plant func(*synth.Session)) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		// A short trial shows how many bytes of log this format makes of a byte of text.
-		const trialText = 1 << 20
-		trial := g.Session(0)
-		trial.More = g.Turns(trialText)
-		w, err := synth.Write(dir, format, trial)
-		if err != nil {
-			return w, err
-		}
-		if err := os.RemoveAll(dir); err != nil {
-			return w, err
-		}
-		s := g.Session(3)
-		s.More = g.Turns(int64(size) * trialText / w.Bytes)
-		if plant != nil {
-			plant(s)
-		}
-		return synth.Write(dir, format, s)
-	}
-}
-
-func smallSession(format synth.Format) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) { return synth.Write(dir, format, g.Session(3)) }
-}
-
-func tinySessions(format synth.Format, n int) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		g.OutputSize = 100
-		sessions := make([]*synth.Session, n)
-		for i := range sessions {
-			sessions[i] = g.Session(0)
-			sessions[i].Turns = []synth.Turn{g.Turn()}
-		}
-		return synth.Write(dir, format, sessions...)
-	}
-}
-
-// longLine has a prompt of that size, since most harnesses would log a tool's output twice in one line.
-func longLine(format synth.Format, size int) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		s := g.Session(3)
-		s.Turns[1].Prompt = g.Text(size)
-		return synth.Write(dir, format, s)
-	}
-}
-
-func framePerLine(size int64) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		return g.Fill(dir, synth.DSH(0, synth.FramePerLine), size)
-	}
-}
-
-// clutteredHome has a few sessions among n files of installed packages.
-func clutteredHome(format synth.Format, n int, size int64) recipe {
-	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		files := []string{
-			"package.json", "README.md", "index.js", "index.d.ts", "lib/core.js",
-			"lib/util.js", "lib/core.js.map", "lib/schema.json", "test/cases.jsonl", "LICENSE",
-		}
-		for i := range n {
-			module := i / len(files)
-			folder := fmt.Sprintf("src/app-%d/node_modules/module-%d", module/1000, module)
-			path := filepath.Join(dir, folder, files[i%len(files)])
-			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-				return synth.Written{}, err
+// sandboxStores writes a store for each project. branch is a format that takes a record's number.
+// The repositories are absent, as in a copy from another machine, so git is never run.
+func sandboxStores(projects, records int, branch string) recipe {
+	return func(g *synth.Gen, dir string) (total synth.Written, err error) {
+		for i := range projects {
+			repository := fmt.Sprint("src/project-", i)
+			config := "/home/dev/" + repository + "/.rwx/sandbox.yml"
+			store := make([]synth.SandboxRecord, records)
+			for n := range store {
+				store[n] = synth.SandboxRecord{Branch: fmt.Sprintf(branch, n), Config: config, Created: g.Now}
 			}
-			if err := os.WriteFile(path, fmt.Appendf(nil, "{\"name\":\"module-%d\"}\n", module), 0o644); err != nil {
-				return synth.Written{}, err
+			w, err := synth.WriteSandboxes(filepath.Join(dir, repository), store...)
+			if err != nil {
+				return total, err
 			}
+			total.Paths, total.Bytes = w.Paths, total.Bytes+w.Bytes
 		}
-		return g.Fill(dir, format, size)
+		return total, nil
 	}
 }
 
-func identicalErrors(format synth.Format, n int) recipe {
+// conversations writes sessions in a harness's format. For fullsend, each is the one iteration of a run.
+func conversations(source string, invent func(*synth.Gen) []*synth.Session) recipe {
 	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		g.OutputSize = 100
-		s := g.Session(1)
-		failure := synth.Call{Input: "make deploy", Output: "make: *** No rule to make target 'deploy'.  Stop.", Exit: 2}
-		s.Turns = append(s.Turns, g.Turn(slices.Repeat([]synth.Call{failure}, n)...))
-		return synth.Write(dir, format, s)
+		sessions := invent(g)
+		if source != "fullsend" {
+			return synth.Write(dir, sessionFormats[source], sessions...)
+		}
+		loops := make([]*synth.Loop, len(sessions))
+		for i, s := range sessions {
+			loops[i] = g.Loop()
+			loops[i].Start, loops[i].Iterations = s.Start, []synth.Iteration{{Session: s}}
+		}
+		return synth.WriteLoops(dir, loops...)
 	}
 }
 
-func deepTree(depth int) recipe {
+// oneSession writes three ordinary turns, once change has had its way with them.
+func oneSession(source string, change func(*synth.Gen, *synth.Session)) recipe {
+	return conversations(source, func(g *synth.Gen) []*synth.Session {
+		s := g.Session(3)
+		change(g, s)
+		return []*synth.Session{s}
+	})
+}
+
+// oneRun is oneSession for a run of the agent runtime, which has that many workers.
+func oneRun(workers int, change func(*synth.Gen, *synth.Run)) recipe {
 	return func(g *synth.Gen, dir string) (synth.Written, error) {
-		r := g.Run(1)
-		r.Children, r.Duration = []synth.Worker{g.Chain(depth)}, 6*time.Hour
+		r := g.Run(workers)
+		change(g, r)
 		return synth.WriteRuns(dir, r)
 	}
+}
+
+// ofSize writes about size bytes with a recipe that counts in other units. A trial with a few shows what each makes.
+func ofSize(size, trialUnits int, write func(units int) recipe) recipe {
+	return func(g *synth.Gen, dir string) (synth.Written, error) {
+		w, err := write(trialUnits)(g, dir)
+		if err == nil {
+			err = os.RemoveAll(dir)
+		}
+		if err != nil {
+			return w, err
+		}
+		return write(max(1, int(int64(size)*int64(trialUnits)/w.Bytes)))(g, dir)
+	}
+}
+
+// longSession writes one session of about size bytes. It opens with turns that the plants may damage.
+func longSession(source string, size int, plants ...func(*synth.Session)) recipe {
+	return ofSize(size, 1<<20, func(text int) recipe {
+		return oneSession(source, func(g *synth.Gen, s *synth.Session) {
+			s.More = g.Turns(int64(text))
+			for _, plant := range plants {
+				plant(s)
+			}
+		})
+	})
 }
 
 // unansweredCall leaves a call of the first step without a result, so that a repair renumbers all the rest.

@@ -8,14 +8,14 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/inquest/inquest/internal/synth"
 )
 
 // plan is a case that has not been set up yet, so that one that is left out costs nothing.
 type plan struct {
 	title   string
 	entries func() ([]entry, error)
+	// row and column place the case in a matrix. A suite whose cases have none is printed as a plain table.
+	row, column string
 }
 
 var suiteOrder = []string{"peers", "formats", "shapes", "scale", "gate", "store", "fleet", "repair"}
@@ -33,7 +33,7 @@ var suites = map[string]func(*bench) []plan{
 
 // on is a case whose programs all read one corpus.
 func on(title string, load func() (*corpus, error), entries func(*corpus) []entry) plan {
-	return plan{title, func() ([]entry, error) {
+	return plan{title: title, entries: func() ([]entry, error) {
 		c, err := load()
 		if err != nil {
 			return nil, err
@@ -66,46 +66,23 @@ func (b *bench) peers() []plan {
 }
 
 func (b *bench) formats() (plans []plan) {
-	for _, source := range slices.Concat(sessionSources, []string{"tangle", "fullsend", "rwx"}) {
+	for _, source := range sources {
 		plans = append(plans, b.onSource(source, func(c *corpus) []entry {
 			return []entry{b.floor(c), b.totalling("report", c, "reading")}
 		}))
 	}
-	return plans
-}
-
-func (b *bench) shapes() []plan {
-	commands := func(c *corpus) []entry {
-		const query = "SELECT count(*) FROM tool_calls"
-		return []entry{b.totalling("report", c), b.totalling("usage", c), b.ours("sql", c, "sql", query, c.dir)}
-	}
-	format := sessionFormats[b.shapeSource]
-	shape := func(write recipe, title string, args ...any) plan {
-		return b.onRecipe(fmt.Sprintf(title, args...), write, commands)
-	}
-	many, depth := b.scaled(100_000), b.scaled(1000)
-	return []plan{
-		shape(smallSession(format), "one small %s session", b.shapeSource),
-		on("samples", func() (*corpus, error) { return existing("samples") }, commands),
-		shape(tinySessions(format, many), "%d tiny %s sessions", many, b.shapeSource),
-		shape(longSession(format, b.scaled(2e9), nil), "one long %s session", b.shapeSource),
-		shape(longLine(format, b.scaled(100e6)), "one long %s line", b.shapeSource),
-		shape(framePerLine(b.size), "dsh with a frame a line"),
-		shape(clutteredHome(format, 2*many, b.size/100), "%s among %d files in node_modules", b.shapeSource, 2*many),
-		shape(identicalErrors(format, many), "%d identical %s errors", many, b.shapeSource),
-		shape(deepTree(depth), "a run tree %d deep", depth),
-	}
+	return append(plans, on("samples", func() (*corpus, error) { return existing("samples") }, b.threeCommands))
 }
 
 // scale generates both corpora, even with --claude, so that they differ in nothing but size.
 func (b *bench) scale() []plan {
-	source := b.shapeSource
-	return []plan{{source, func() (entries []entry, err error) {
-		small, err := b.generated(source, b.ordinary(source, b.size))
+	source := b.scaleSource
+	return []plan{{title: source, entries: func() (entries []entry, err error) {
+		small, err := b.generated(source, ordinary(source, b.size))
 		if err != nil {
 			return nil, err
 		}
-		large, err := b.generated(source+" 10x", b.ordinary(source, 10*b.size))
+		large, err := b.generated(source+" 10x", ordinary(source, 10*b.size))
 		if err != nil {
 			return nil, err
 		}
@@ -171,8 +148,8 @@ func (b *bench) repair() []plan {
 		return []entry{b.totalling("report", c), repair}
 	}
 	return []plan{
-		b.onRecipe("dsh with an unanswered call", longSession(sessionFormats["dsh-v0"], size, unansweredCall), entries),
-		b.onRecipe("claude-code with a dangling parent", longSession(synth.ClaudeCode, size, danglingParent), entries),
+		b.onRecipe("dsh with an unanswered call", longSession("dsh-v0", size, unansweredCall), entries),
+		b.onRecipe("claude-code with a dangling parent", longSession("claude-code", size, danglingParent), entries),
 	}
 }
 

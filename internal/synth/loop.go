@@ -17,10 +17,10 @@ type Loop struct {
 	NoJobLog   bool
 }
 
-// Iteration is one attempt. A session that ends Killed was killed at its budget, and one that ends
-// in a Failure exits 0 with an error result.
+// Iteration is one attempt. A session whose first turn ends Killed was killed at its budget, and one whose first
+// ends in a Failure exits 0 with an error result.
 type Iteration struct {
-	Session    *Session // of one turn; the loop sets its prompt, start and folder
+	Session    *Session // the loop sets its first prompt, start and folder
 	Feedback   string   // what validation said when it failed; empty for a pass
 	Strays     int      // processes left running, which are swept before the next iteration
 	SweepFails bool     // that sweep fails
@@ -80,6 +80,6 @@ func (it Iteration) session(start time.Time, feedback string) *Session {
 	if feedback != "" {
 		turn.Prompt += "\n\nThe previous iteration's output failed validation. Here is the validation error:\n\n" + feedback
 	}
-	s.Turns = []Turn{turn}
+	s.Turns = append([]Turn{turn}, s.Turns[1:]...)
 	return &s
 }
