@@ -104,7 +104,7 @@ func (p *plan) prepare(ctx context.Context, folder string) (err error) {
 	if p.Analysis.Rules, err = p.Analysis.Rules.Only(slices.Concat(faultRules, symptomRules)); err != nil {
 		return err
 	}
-	p.Analysis.Repairable, p.Analysis.ReadStores, p.began = nil, false, time.Now()
+	p.Analysis.Repairable, p.began = nil, time.Now()
 	if p.first, err = takeSurvey(ctx, p.Analysis); err != nil {
 		return err
 	}
