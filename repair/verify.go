@@ -25,8 +25,8 @@ func (p *plan) verify(s *set) error {
 			loses = loses || change.Loses
 		}
 	}
-	if loses && !p.AllowLoss && !s.named() {
-		return commit.Refuse("mending it discards content; --allow-loss permits that")
+	if loses && !p.AllowLoss {
+		return &commit.Refusal{Why: mend.Discards("content")}
 	}
 	for _, c := range s.members {
 		if err := c.noNewFault(); err != nil {
@@ -41,13 +41,6 @@ func (p *plan) verify(s *set) error {
 		return commit.Refuse("the fault would still be there after the edits")
 	}
 	return nil
-}
-
-func (s *set) named() (named bool) {
-	for _, c := range s.members {
-		named = named || c.named
-	}
-	return named
 }
 
 // asSurveyed refuses a file that was written to between the finding of its faults and their mending.

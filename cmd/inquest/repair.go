@@ -48,7 +48,7 @@ type repairFlags struct {
 func (f *repairFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.Apply, "apply", false, "make the changes")
 	flags.BoolVar(&f.Diff, "diff", false, "show each changed record, decoded and redacted")
-	flags.BoolVar(&f.AllowLoss, "allow-loss", false, "also make the changes that discard content")
+	flags.BoolVar(&f.AllowLoss, "allow-loss", false, "also make the changes that discard content, or guess at it")
 	flags.BoolVar(&f.AssumeStopped, "assume-stopped", false, assumeStoppedHelp)
 	flags.StringArrayVar(&f.items, "item", nil, "mend the record at `FILE:LINE`, which only the model's server can tell is bad; may be repeated")
 	flags.StringVar(&f.CopyTo, "copy-to", "", "write mended copies under `DIR`, and leave the originals alone")

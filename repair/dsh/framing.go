@@ -131,7 +131,7 @@ func (l *log) cut(at int64, place string, kinds ...string) error {
 	case cutsSeed || kept < gjson.GetBytes(l.header, "seedLength").Int():
 		l.leaveLayer("events are lost inside the history that the fork inherited; fork its parent again", kinds...)
 	case !l.job.AllowLoss:
-		l.leaveLayer("mending it discards "+what+"; --allow-loss permits that", kinds...)
+		l.leaveLayer(mend.Discards(what), kinds...)
 	default:
 		l.job.Did(mend.Change{
 			What: "end the log at " + place + ", which discards " + what, Loses: true,

@@ -54,7 +54,7 @@ type Outcome struct {
 type Change struct {
 	// What is the edit, in the imperative: "add a result that says the outcome is unknown".
 	What string
-	// Loses says that real content is discarded. Only such a change may lower the spend.
+	// Loses says that real content is discarded, or is guessed at. Only such a change may lower the spend.
 	Loses bool
 	// Reruns says what work will run again because of it, if any.
 	Reruns string
@@ -97,9 +97,14 @@ func (j *Job) Leave(fault result.Occurrence, why string) {
 // MayLose reports whether what, such as "the result's text", may be discarded to mend a fault. If not, the fault is left.
 func (j *Job) MayLose(fault result.Occurrence, what string) bool {
 	if !j.AllowLoss {
-		j.Leave(fault, "mending it discards "+what+"; --allow-loss permits that")
+		j.Leave(fault, Discards(what))
 	}
 	return j.AllowLoss
+}
+
+// Discards is the reason to leave a fault whose mending would lose what.
+func Discards(what string) string {
+	return "mending it discards " + what + "; --allow-loss permits that"
 }
 
 // Consult has another file or folder read along with the job's when it is verified, such as the parent of a fork.

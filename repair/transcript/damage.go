@@ -28,12 +28,14 @@ type Salvage struct {
 	remains map[int64]remains
 	// loss says what is discarded, if that is more than crashes explain.
 	loss string
+	// guessed is the first line of a record whose text can only be guessed, or 0.
+	guessed int64
 }
 
 // remains are what a damaged line holds. A line that was joined to an earlier one has nothing.
 type remains struct {
 	records, fragments [][]byte
-	patched            bool
+	patch              *patch
 }
 
 // Survey reads the damaged lines of the job's file.
@@ -64,16 +66,19 @@ func (s Syntax) Survey(job *mend.Job) (*Salvage, error) {
 func (v *Salvage) add(s Syntax, stretch [][]byte, end int64) {
 	for len(stretch) > 0 {
 		line := end - int64(len(stretch))
-		record, joined := s.patch(stretch)
-		if joined == 0 {
+		p := s.patch(stretch)
+		if p == nil {
 			records, fragments := s.Split(stretch[0])
 			v.remains[line], stretch = remains{records: records, fragments: fragments}, stretch[1:]
 			continue
 		}
-		for i := range int64(joined) {
-			v.remains[line+i] = remains{patched: true}
+		for i := range int64(p.lines) {
+			v.remains[line+i] = remains{patch: p}
 		}
-		v.remains[line], stretch = remains{records: [][]byte{record}, patched: true}, stretch[joined:]
+		v.remains[line], stretch = remains{records: [][]byte{p.record}, patch: p}, stretch[p.lines:]
+		if p.guesses > 0 && v.guessed == 0 {
+			v.guessed = line
+		}
 	}
 }
 
@@ -103,13 +108,25 @@ func (v *Salvage) Round(alongside ...string) Faults {
 	if len(damage) == 0 {
 		return all.WithItems(v.job)
 	}
-	if v.loss != "" && !v.job.AllowLoss {
+	if why := v.needsConsent(); why != "" && !v.job.AllowLoss {
 		for _, fault := range all {
-			v.job.MayLose(fault, v.loss)
+			v.job.Leave(fault, why)
 		}
 		return nil
 	}
 	return append(damage, all.Of(alongside...)...).WithItems(v.job)
+}
+
+// needsConsent says why the damage is mended only with --allow-loss, or returns "".
+func (v *Salvage) needsConsent() string {
+	switch {
+	case v.loss != "":
+		return mend.Discards(v.loss)
+	case v.guessed > 0:
+		return "the record at line " + human.Number(v.guessed) + " is split inside a text, and nothing tells whether the text " +
+			"had a newline there; if it had none, join the lines yourself, and if it had, --allow-loss keeps it"
+	}
+	return ""
 }
 
 // HidesNothing reports whether no damaged line holds a whole record, so that the other faults are what they seem.
@@ -123,11 +140,11 @@ func (v *Salvage) Mend(l *edit.Line) (earlier [][]byte) {
 	if !damaged {
 		return nil
 	}
-	if len(r.fragments) > 0 || len(r.records) == 0 && !r.patched {
+	if len(r.fragments) > 0 || len(r.records) == 0 && r.patch == nil {
 		v.job.Did(mend.Change{What: "drop the fragment of a torn record", Count: len(r.fragments), Loses: v.loss != ""})
 	}
-	if r.patched && len(r.records) > 0 {
-		v.job.Did(mend.Change{What: "restore a record that has a raw control byte or line break, or lacks its last brace"})
+	if r.patch != nil && len(r.records) > 0 {
+		r.patch.tell(v.job, l.Number)
 	} else if len(r.records) > 0 {
 		v.job.Did(mend.Change{What: "put a record that was glued to another on its own line", Count: len(r.records)})
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -75,70 +74,4 @@ func (s Syntax) isMarked(record []byte) bool {
 // IsCut reports whether a fragment is the start of a JSON value, as a crash leaves it.
 func IsCut(fragment []byte) bool {
 	return errors.Is(json.NewDecoder(bytes.NewReader(fragment)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
-}
-
-// patch returns the record that the first n of some lines make once they are joined and their control bytes are
-// escaped, or that the first makes with a closing brace. If they make none, n is 0.
-func (s Syntax) patch(lines [][]byte) (record []byte, n int) {
-	if !s.opens(lines[0]) && string(lines[0]) != "{" {
-		return nil, 0
-	}
-	var j joiner
-	j.add(lines[0])
-	if closed := slices.Concat(j.text, []byte("}")); j.depth == 1 && s.isPatched(closed) && s.lacksNothing(closed) && !continues(lines) {
-		return closed, 1
-	}
-	for n = 1; j.depth > 0 && n < len(lines) && !s.opens(lines[n]); n++ {
-		j.add([]byte("\n"))
-		j.add(lines[n])
-	}
-	if s.isPatched(j.text) {
-		return j.text, n
-	}
-	return nil, 0
-}
-
-// continues reports whether the second line goes on with the fields of the first.
-func continues(lines [][]byte) bool {
-	return len(lines) > 1 && bytes.IndexAny(bytes.TrimSpace(lines[1]), ",}") == 0
-}
-
-func (s Syntax) isPatched(record []byte) bool {
-	return json.Valid(record) && s.isMarked(record) && gjson.GetBytes(record, "type").Str != s.Header
-}
-
-func (s Syntax) lacksNothing(closed []byte) bool {
-	last := closed[len(closed)-2] // a cut number looks whole
-	return (last < '0' || last > '9') &&
-		!slices.ContainsFunc(s.Essentials, func(field string) bool { return !gjson.GetBytes(closed, field).Exists() })
-}
-
-// A joiner writes JSON text on one line.
-type joiner struct {
-	text              []byte
-	depth             int
-	inString, escaped bool
-}
-
-func (j *joiner) add(text []byte) {
-	for _, b := range text {
-		switch {
-		case b == '\n' && (j.escaped || !j.inString):
-			continue
-		case j.escaped:
-			j.escaped = false
-		case j.inString && b < ' ' && b != 0: // zeros stand where something was lost
-			j.text = fmt.Appendf(j.text, `\u%04x`, b)
-			continue
-		case b == '"':
-			j.inString = !j.inString
-		case j.inString:
-			j.escaped = b == '\\'
-		case b == '{':
-			j.depth++
-		case b == '}':
-			j.depth--
-		}
-		j.text = append(j.text, b)
-	}
 }

@@ -1,6 +1,7 @@
 package menders
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,14 +24,75 @@ func TestNearlyWholeRecordsAreKept(t *testing.T) {
 			between := l.all("OUT-9.")[0]
 			l.lines[between] = l.lines[between][:30] + l.lines[between] + "\x00\x00" + l.lines[between+1][:12]
 			l.replaceAll("ASK-1.", "ASK-1.\x1b[0m")
-			l.replaceAll("ASK-2.", "ASK-2.\n\nmore")
 			l.save()
 			apply(t, testkit.New(t), home)
 			l.expectWhole(marks, "nearly whole records")
-			if !strings.Contains(l.text(), `ASK-2.\u000a\u000amore`) {
-				t.Error("the line breaks are gone")
-			}
 		})
+	}
+}
+
+func TestASplitRecordGetsItsOwnBytesBack(t *testing.T) {
+	for _, format := range lineFormats {
+		t.Run(format.Source, func(t *testing.T) {
+			t.Parallel()
+			home := t.TempDir()
+			l := generate(t, home, format.Format, 1)
+			l.replaceAll("ASK-1.", `ASK-1. é \u00e9 \"`)
+			l.save()
+			healthy, at := stateOf(t, home), l.pick("ASK-1.", `"role"`)
+			l.lines[at] = strings.NewReplacer(
+				`"role":"user"`, "\"ro\nle\":\n\"us\ner\"", `"timestamp":"20`, "\"timestamp\":\"2\n0",
+				"é", "\xc3\n\xa9", `\u00e9`, "\\u0\n0e9", `\"`, "\\\n\"",
+			).Replace(l.lines[at])
+			l.save()
+			apply(t, testkit.New(t), home)
+			healthy.expect(t, home, "after repair")
+		})
+	}
+}
+
+func TestALineBreakInATextIsKeptOnlyWithConsent(t *testing.T) {
+	for _, format := range lineFormats {
+		t.Run(format.Source, func(t *testing.T) {
+			t.Parallel()
+			home, shell := t.TempDir(), testkit.New(t)
+			l := generate(t, home, format.Format, 1)
+			l.replaceAll("ASK-2.", `ASK-2.\n\nmore`)
+			l.save()
+			healthy := stateOf(t, home)
+			l.replaceAll(`\n\nmore`, "\n\nmore")
+			l.save()
+			broken := stateOf(t, home)
+			if output := shell.Run("repair", home, "--apply", "--assume-stopped", "-f", "json").Stdout; !strings.Contains(output, "split inside a text") {
+				t.Error(output)
+			}
+			broken.expect(t, home, "without --allow-loss")
+			if change := apply(t, shell, home, "--allow-loss").Sessions[0].Changes[0]; !change.Loses || !strings.Contains(change.What, "as a newline") {
+				t.Errorf("the change is %+v", change)
+			}
+			healthy.expect(t, home, "with --allow-loss")
+		})
+	}
+}
+
+func TestEachCopyIsToldOfItsOwnDamage(t *testing.T) {
+	t.Parallel()
+	home, torn := t.TempDir(), map[string]int{}
+	for name, mark := range map[string]string{"a": "SAY-1.", "b": "SAY-21."} {
+		l := generate(t, filepath.Join(home, name), synth.ClaudeCode, 1)
+		at := l.pick(mark)
+		l.tear(at, false)
+		l.save()
+		torn[l.path] = at + 1
+	}
+	sessions := apply(t, testkit.New(t), home).Sessions
+	for _, s := range sessions {
+		if want := fmt.Sprint("at line ", torn[s.Path]); !strings.Contains(s.Faults[0].Message, want) {
+			t.Errorf("%s has %q, want it %s", s.Path, s.Faults[0].Message, want)
+		}
+	}
+	if len(sessions) != len(torn) {
+		t.Errorf("got %+v", sessions)
 	}
 }
 
