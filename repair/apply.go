@@ -6,21 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/inquest/inquest/internal/lock"
 	"github.com/inquest/inquest/repair/commit"
 	"github.com/inquest/inquest/repair/mend"
 )
-
-func (s *set) source() string { return s.members[0].before.source }
-
-func (s *set) amendments() (all []mend.Amendment) {
-	for _, member := range s.members {
-		all = append(all, member.Outcome.Amendments...)
-	}
-	return all
-}
 
 // A committer commits the sets of one repair.
 type committer struct {
@@ -100,7 +92,7 @@ func (c *committer) amend(s *set) (changes []commit.Change, err error) {
 			continue
 		}
 		staged := mend.Staged{Path: path, Original: info, Removed: content == nil}
-		staged.Content = filepath.Join(c.stage.Folder, "cache-"+commit.NewID(time.Now()))
+		staged.Content = filepath.Join(c.stage.Folder, "cache-"+strconv.Itoa(len(changes)))
 		if err := os.WriteFile(staged.Content, content, 0o600); err != nil {
 			return nil, err
 		}

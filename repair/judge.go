@@ -7,8 +7,20 @@ import (
 
 	"github.com/inquest/inquest/ingest/fullsend"
 	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/claudecode"
+	"github.com/inquest/inquest/repair/codex"
+	"github.com/inquest/inquest/repair/dsh"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/opencode"
+	"github.com/inquest/inquest/repair/pi"
+	"github.com/inquest/inquest/repair/rwx"
+	"github.com/inquest/inquest/repair/tangle"
 )
+
+// menders lists the formats that can be mended.
+var menders = []*mend.Mender{
+	dsh.Mender, rwx.Mender, tangle.Mender, claudecode.Mender, codex.Mender, pi.Mender, opencode.Mender,
+}
 
 // faultRules find what is wrong in a file itself. symptomRules find what that led to, which no edit removes.
 var (
@@ -22,8 +34,8 @@ var (
 func isSymptom(o result.Occurrence) bool { return slices.Contains(symptomRules, o.Rule) }
 
 func menderOf(source string) *mend.Mender {
-	if at := slices.IndexFunc(Menders, func(m *mend.Mender) bool { return m.Source == source }); at >= 0 {
-		return Menders[at]
+	if at := slices.IndexFunc(menders, func(m *mend.Mender) bool { return m.Source == source }); at >= 0 {
+		return menders[at]
 	}
 	return nil
 }

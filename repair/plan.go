@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/commit"
 	"github.com/inquest/inquest/repair/mend"
@@ -26,49 +25,6 @@ type plan struct {
 	first     *survey
 	stage     *mend.Stage
 	cases     map[string]*patient
-}
-
-// A patient is a file that has faults, or that changes along with one that has.
-type patient struct {
-	mend.Job
-	mender        *mend.Mender
-	before, after *condition
-	named         bool // by --item
-	set           *set
-}
-
-// A set is patients that share files, and so are committed or given up together.
-type set struct {
-	members []*patient
-	err     error
-	// done says that it was committed, or that its copies were written.
-	done   bool
-	copies []string
-}
-
-func (s *set) gather(paths func(*mend.Outcome) []string) (all []string) {
-	for _, member := range s.members {
-		all = append(all, paths(&member.Outcome)...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func (s *set) edited() []string { return s.gather(func(o *mend.Outcome) []string { return o.Edited }) }
-func (s *set) consulted() []string {
-	return s.gather(func(o *mend.Outcome) []string { return o.Consulted })
-}
-
-func (s *set) absorb(other *set) {
-	if s == other {
-		return
-	}
-	for _, member := range other.members {
-		member.set = s
-	}
-	if s.members = append(s.members, other.members...); s.err == nil {
-		s.err = other.err
-	}
 }
 
 func (p *plan) admit(path string) *patient {
@@ -250,21 +206,4 @@ func (p *plan) reread(ctx context.Context) (due []*patient, err error) {
 		}
 	}
 	return due, nil
-}
-
-func (s *set) roots() (roots []ingest.Root) {
-	var paths []string
-	for _, member := range s.members {
-		if member.mender != nil && member.mender.Unit != nil {
-			paths = append(paths, member.mender.Unit(member.Path))
-		} else {
-			paths = append(paths, member.Path)
-		}
-	}
-	for _, path := range append(paths, s.consulted()...) {
-		if _, err := os.Stat(path); err == nil { // one that has gone must not stop the other sets
-			roots = append(roots, ingest.Root{Host: "staged", Path: path})
-		}
-	}
-	return roots
 }

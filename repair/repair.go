@@ -93,7 +93,7 @@ func Run(ctx context.Context, options Options) (*result.Repair, error) {
 func openStore() (*commit.Store, error) {
 	folder, err := commit.DefaultFolder()
 	store := &commit.Store{Folder: folder, Databases: map[string]mend.Database{}}
-	for _, mender := range Menders {
+	for _, mender := range menders {
 		store.Databases[mender.Source] = mender.Database
 	}
 	return store, err

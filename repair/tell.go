@@ -36,14 +36,8 @@ func (p *plan) tell(r *result.Repair) {
 
 func (p *plan) subject(path string) string { return p.stage.Log(path).ID }
 
-// IsRefusal tells a reason not to write from a failure.
-func IsRefusal(err error) bool {
-	_, refused := errors.AsType[*commit.Refusal](err)
-	return refused
-}
-
 func statusOf(err error) result.RepairStatus {
-	if IsRefusal(err) {
+	if commit.IsRefusal(err) {
 		return result.Refused
 	}
 	return result.Errored
@@ -87,9 +81,7 @@ func (p *plan) describe(c *patient) result.SessionRepair {
 		}
 		s.Files = slices.Compact(s.Files)
 	}
-	for _, record := range c.Outcome.Records {
-		s.Diff = append(s.Diff, result.ChangedRecord(record))
-	}
+	s.Diff = c.Outcome.Records
 	return s
 }
 

@@ -140,7 +140,7 @@ func List() (*result.Undo, error) {
 		}
 		past := &u.Repairs[len(u.Repairs)-1]
 		past.Sessions++
-		past.Files = append(past.Files, restoration(set, "").Files...)
+		past.Files = append(restoration(set, "").Files, past.Files...) // the sets come latest first
 		if set.Interrupted() {
 			past.State = "interrupted"
 		} else if past.State != "interrupted" && past.State != states[set.State] {

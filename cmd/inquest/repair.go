@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair"
+	"github.com/inquest/inquest/repair/commit"
 	"github.com/inquest/inquest/report"
 )
 
@@ -171,7 +172,7 @@ func asExit(err error) error {
 	switch {
 	case errors.Is(err, repair.ErrNothingToUndo):
 		return exit{exitUncovered, err.Error()}
-	case repair.IsRefusal(err):
+	case commit.IsRefusal(err):
 		return exit{exitFailed, err.Error()}
 	}
 	return err

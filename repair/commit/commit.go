@@ -17,32 +17,10 @@ import (
 // draftName is the manifest's until it is whole. It is the first file of a set's folder.
 const draftName = "draft"
 
-// A Refusal is a reason not to write, as opposed to a write that failed.
-type Refusal struct{ Why string }
-
-func (r *Refusal) Error() string { return r.Why }
-
-// Refuse formats a Refusal.
-func Refuse(format string, values ...any) error { return &Refusal{fmt.Sprintf(format, values...)} }
-
 // A Change is a staged file, ready to commit. Its Path is absolute.
 type Change struct {
 	mend.Staged
 	Cache bool
-}
-
-// Unchanged refuses a file that is no longer as it was when it was read.
-func Unchanged(path string, then fs.FileInfo) error {
-	now, err := os.Lstat(path)
-	if err != nil || !os.SameFile(now, then) || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()) {
-		return Changed(path)
-	}
-	return nil
-}
-
-// Changed is the refusal of a file that was written to during the repair.
-func Changed(path string) error {
-	return Refuse("%s changed while the repair was planned; stop what writes to it and run the repair again", path)
 }
 
 // Commit makes the changes of a set that has its Repair, Source and Subject. After an error
@@ -134,7 +112,7 @@ func (s *Store) replace(set *Set, changes []Change) (touched bool, err error) {
 	}
 	for _, change := range changes {
 		if change.Rows == nil {
-			if err := Unchanged(change.Path, change.Original); err != nil {
+			if err := unchanged(change.Path, change.Original); err != nil {
 				return false, err
 			}
 		}

@@ -204,7 +204,7 @@ func TestWriteDuringTheCommitIsKept(t *testing.T) {
 	}
 	want := maps.Clone(oldFiles)
 	want["fork"] = "old fork, and more"
-	if err := s.commit(); !errors.As(err, new(*Refusal)) || !maps.Equal(s.files(), want) {
+	if err := s.commit(); !IsRefusal(err) || !maps.Equal(s.files(), want) {
 		t.Errorf("%v; the files are %v", err, s.files())
 	}
 }

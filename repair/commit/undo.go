@@ -1,7 +1,6 @@
 package commit
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -44,7 +43,7 @@ func (s *Store) finishUndo(set *Set) error {
 
 // unlessRowsMoved keeps a database whose transaction was refused from counting as interrupted for ever.
 func (s *Store) unlessRowsMoved(set *Set, cause error) error {
-	if _, refused := errors.AsType[*Refusal](cause); refused {
+	if IsRefusal(cause) {
 		if err := s.mark(set, Committed); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
 )
 
 const (
@@ -22,9 +23,9 @@ const (
 )
 
 // answerable lists the open calls whose step has an end, which is where a result has to go.
-func (l *log) answerable() (open []result.Occurrence) {
+func (l *log) answerable() (open transcript.Faults) {
 	for _, call := range l.faults(noResult) {
-		if slices.ContainsFunc(l.job.Found, func(o result.Occurrence) bool { return o.Signature == "open-step" }) {
+		if transcript.Faults(l.job.Found).Has("open-step") {
 			l.job.Leave(call, "a step of the log never ends, and a result has to go before the end of its step")
 		} else {
 			open = append(open, call)
@@ -37,7 +38,7 @@ func (l *log) answerable() (open []result.Occurrence) {
 type answers struct {
 	*log
 	numbering
-	byLine map[int64][]result.Occurrence
+	byLine map[int64]transcript.Faults
 	// due are the calls of the current step.
 	due []openCall
 	// inherited counts down the results that the header's seedLength has been promised.
@@ -50,10 +51,9 @@ type openCall struct {
 	message, started int64
 }
 
-func newAnswers(l *log, open []result.Occurrence) *answers {
-	a := &answers{log: l, byLine: map[int64][]result.Occurrence{}}
+func newAnswers(l *log, open transcript.Faults) *answers {
+	a := &answers{log: l, byLine: open.ByLine()}
 	for _, call := range open {
-		a.byLine[call.Line] = append(a.byLine[call.Line], call)
 		if call.Inherited {
 			a.inherited++
 		}
@@ -89,7 +89,7 @@ func (a *answers) visit(line *edit.Line) (routine bool) {
 }
 
 // await notes the open calls of a message, in the order in which it makes them.
-func (a *answers) await(line *edit.Line, faults []result.Occurrence) {
+func (a *answers) await(line *edit.Line, faults transcript.Faults) {
 	order := line.Get("data.message.content.#.id").Array()
 	place := func(o result.Occurrence) int {
 		return slices.IndexFunc(order, func(id gjson.Result) bool { return id.Str == o.Ref })

@@ -12,12 +12,13 @@ import (
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
 )
 
 // A pass makes all edits of content in one reading of the log.
 type pass struct {
 	*log
-	byLine map[int64][]result.Occurrence
+	byLine map[int64]transcript.Faults
 	// replaced holds the seqs of empty orphans that a later event replaces.
 	replaced map[int64]bool
 	answers  *answers
@@ -27,10 +28,7 @@ type pass struct {
 }
 
 func (l *log) mendContent() error {
-	p := &pass{log: l, byLine: map[int64][]result.Occurrence{}}
-	for _, fault := range l.job.Faults {
-		p.byLine[fault.Line] = append(p.byLine[fault.Line], fault)
-	}
+	p := &pass{log: l, byLine: transcript.Faults(l.job.Faults).ByLine()}
 	if err := p.findReplacedOrphans(); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/ingest/dsh"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
 )
 
 // Mender registers the format.
@@ -25,7 +26,7 @@ const (
 	splicedCall  = "spliced-call"
 	orphanEmpty  = "orphan-empty"
 	orphanRewind = "orphan-rewind"
-	noResult     = "no-result"
+	noResult     = transcript.NoResult
 	strandedTask = "stranded-task"
 )
 

@@ -53,8 +53,15 @@ func FuzzMend(f *testing.F) {
 				t.Fatalf("the staged frames: %v", err)
 			}
 		}
-		if header, _, _ := bytes.Cut(staged, []byte("\n")); !json.Valid(header) || !bytes.HasSuffix(staged, []byte("\n")) {
+		// Damage to the first line is a fault of framing, which the mending of another layer leaves as it is.
+		mustHaveHeader := beginsWhole(text) || fault.Signature == dsh.BadFrame
+		if mustHaveHeader && !beginsWhole(staged) || !bytes.HasSuffix(staged, []byte("\n")) {
 			t.Fatalf("the staged log has no header or no end: %q", staged)
 		}
 	})
+}
+
+func beginsWhole(log []byte) bool {
+	first, _, _ := bytes.Cut(log, []byte("\n"))
+	return json.Valid(first)
 }

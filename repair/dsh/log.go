@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/dsh"
-	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
+	"github.com/inquest/inquest/repair/transcript"
 )
 
 // A log is one session file in one round.
@@ -69,13 +68,8 @@ func unlessStopped(err error) error {
 	return err
 }
 
-func (l *log) faults(kinds ...string) (faults []result.Occurrence) {
-	for _, fault := range l.job.Faults {
-		if slices.Contains(kinds, fault.Signature) {
-			faults = append(faults, fault)
-		}
-	}
-	return faults
+func (l *log) faults(kinds ...string) transcript.Faults {
+	return transcript.Faults(l.job.Faults).Of(kinds...)
 }
 
 func (l *log) leaveAll(why string) {

@@ -40,7 +40,7 @@ func (j *Job) ReadLines(path string, visit func(*edit.Line) error) error {
 
 // EditLines stages the edits that visit asks for, and keeps them for --diff. A name that ends in .zst stays compressed.
 func (j *Job) EditLines(path string, visit func(*edit.Line) error) error {
-	editor := j.Editor(path, visit)
+	editor := &edit.Editor{Visit: visit, Changed: func(delta edit.Delta) { j.Show(path, delta) }}
 	return j.Rewrite(path, func(dst io.Writer, src *os.File) (err error) {
 		if isPacked(path) {
 			packer, _ := zstd.NewWriter(dst, zstd.WithEncoderConcurrency(1)) // only a bad option is an error
@@ -53,11 +53,6 @@ func (j *Job) EditLines(path string, visit func(*edit.Line) error) error {
 		}
 		return err
 	})
-}
-
-// Editor returns an editor whose edits are kept for --diff, for use inside Rewrite.
-func (j *Job) Editor(path string, visit func(*edit.Line) error) *edit.Editor {
-	return &edit.Editor{Visit: visit, Changed: func(delta edit.Delta) { j.Show(path, delta) }}
 }
 
 func isPacked(path string) bool { return strings.HasSuffix(path, ".zst") }

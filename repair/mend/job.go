@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/internal/result"
+	"github.com/inquest/inquest/repair/edit"
 )
 
 // A Log is a session that was read under the given paths.
@@ -47,7 +48,7 @@ type Outcome struct {
 	Companions []string
 	Amendments []Amendment
 	Outside    []Outside
-	Records    []Record
+	Records    []result.ChangedRecord
 }
 
 // A Change is one kind of edit, in the user's words. Equal changes are counted, not repeated.
@@ -84,6 +85,14 @@ func (j *Job) Did(change Change) {
 	}
 	change.Count = max(change.Count, 1)
 	j.Outcome.Changes = append(j.Outcome.Changes, change)
+}
+
+// Show keeps a changed record for --diff.
+func (j *Job) Show(path string, delta edit.Delta) {
+	if j.Stage.Describe != nil {
+		before, after := j.Stage.Describe(delta.Before, delta.After)
+		j.Outcome.Records = append(j.Outcome.Records, result.ChangedRecord{Path: path, Line: delta.Line, Before: before, After: after})
+	}
 }
 
 // Leave says why a fault that Judge accepted is not mended after all.

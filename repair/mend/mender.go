@@ -21,8 +21,6 @@ type Mender struct {
 	// Guard says how to keep a writer out of a file, and how to tell that there is one.
 	// It is asked about the job's file and each other file that is rewritten or removed.
 	Guard func(path string) Guard
-	// Unit returns the file or folder to read so that path is read as report reads it. Optional: the default is path.
-	Unit func(path string) string
 	// TakesItems says that Mend acts on Job.Items.
 	TakesItems bool
 	// Database is set for a format that is mended row by row, and never by a rename.

@@ -26,25 +26,19 @@ type cell struct {
 // A querier is a database or a transaction.
 type querier interface {
 	Query(query string, arguments ...any) (*sql.Rows, error)
+	QueryRow(query string, arguments ...any) *sql.Row
 }
 
 func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // columnsOf returns nothing for a table that does not exist.
 func columnsOf(db querier, table string) (columns []string, err error) {
-	rows, err := db.Query("SELECT name FROM pragma_table_info(?) ORDER BY cid", table)
-	if err != nil {
+	var list []byte
+	if err := db.QueryRow("SELECT json_group_array(name ORDER BY cid) FROM pragma_table_info(?)", table).Scan(&list); err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		columns = append(columns, name)
-	}
-	return columns, rows.Err()
+	err = json.Unmarshal(list, &columns)
+	return columns, err
 }
 
 // load returns the rows that have a value in a column.

@@ -87,23 +87,7 @@ func restore(job *mend.Job, damage result.Occurrence) error {
 		}
 		job.Did(mend.Change{What: "restore the journal from its whole copy, which has " + human.Count(len(theirs)-len(own), "more record")})
 		job.Consult(other.Path)
-		return job.Rewrite(job.Path, func(dst io.Writer, _ *os.File) error {
-			known := map[uint64]bool{}
-			for _, record := range own {
-				known[record] = true
-			}
-			source, _, err := ingest.OpenRegular(job.Current(other.Path))
-			if err != nil {
-				return err
-			}
-			defer source.Close()
-			return job.Editor(job.Path, func(line *edit.Line) error {
-				if !known[xxh3.Hash(bytes.TrimSpace(line.Text))] {
-					job.Show(job.Path, edit.Delta{Line: line.Number, After: line.Text})
-				}
-				return nil
-			}).Copy(dst, source)
-		})
+		return replaceBy(job, other.Path, own)
 	}
 	for _, fault := range job.Faults {
 		job.Leave(fault, "no copy under the given paths is whole and has all of this one's records")
@@ -111,6 +95,27 @@ func restore(job *mend.Job, damage result.Occurrence) error {
 	return nil
 }
 
+// replaceBy stages the content of another copy, and shows its records that are not among own.
+func replaceBy(job *mend.Job, other string, own []uint64) error {
+	known := map[uint64]bool{}
+	for _, record := range own {
+		known[record] = true
+	}
+	source, _, err := ingest.OpenRegular(job.Current(other))
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	editor := edit.Editor{Visit: func(line *edit.Line) error {
+		if !known[xxh3.Hash(bytes.TrimSpace(line.Text))] {
+			job.Show(job.Path, edit.Delta{Line: line.Number, After: line.Text})
+		}
+		return nil
+	}}
+	return job.Rewrite(job.Path, func(dst io.Writer, _ *os.File) error { return editor.Copy(dst, source) })
+}
+
+// recordsOf hashes the whole records of a journal, and reports whether it holds nothing else.
 func recordsOf(job *mend.Job, path string) (hashes []uint64, whole bool, err error) {
 	whole = true
 	err = job.ReadLines(path, func(line *edit.Line) error {

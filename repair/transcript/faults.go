@@ -1,4 +1,5 @@
-// Package transcript holds what the menders of Claude Code, Codex, pi and opencode share.
+// Package transcript holds what the menders of conversations share: the sorting of faults, the salvage of
+// damaged lines, and the links between records.
 package transcript
 
 import (

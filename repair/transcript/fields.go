@@ -3,7 +3,6 @@ package transcript
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/repair/edit"
+	"github.com/inquest/inquest/repair/mend"
 )
 
 // ImageNote stands where an image was.
@@ -80,7 +80,7 @@ func FirstText(file, path string) (text string) {
 	defer source.Close()
 	editor := edit.Editor{Visit: func(l *edit.Line) error {
 		if text = l.Get(path).Str; text != "" {
-			return errors.New("found")
+			return mend.ErrStop
 		}
 		return nil
 	}}
