@@ -49,7 +49,7 @@ func repairPage(page Page, r *result.Repair, style Style) {
 	switch {
 	case r.Command == nil:
 	case r.Mode == result.Preview:
-		page.Text("Nothing was changed. Each file is backed up first, under:")
+		page.Text("Nothing was changed. With --apply, each file is first backed up under:")
 		page.Code(cmp.Or(r.Backups, "$XDG_STATE_HOME/inquest"))
 		howToApply(page, r)
 	default:

@@ -30,9 +30,7 @@ var Mender = &mend.Mender{
 	TakesItems: true,
 }
 
-var syntax = transcript.Syntax{
-	Openings: format.Openings, Marks: []string{"payload"}, Essentials: []string{"type", "payload"}, Header: "session_meta",
-}
+var syntax = transcript.Syntax{Openings: format.Openings, Marks: []string{"payload"}, Essentials: []string{"type", "payload"}}
 
 // renumbering are the faults of the ordinals, and those whose records go, come or move.
 var renumbering = slices.Concat(transcript.Damage, []string{
@@ -71,7 +69,9 @@ func mendFile(job *mend.Job) error {
 	}
 	r := round{job: job, byLine: faults.ByLine(), salvage: salvage, items: newItems(job, faults), early: map[string][][]byte{}}
 	w := rewrite{job: job, path: job.Path, faults: r.byLine, visit: r.visit, renumbers: faults.Has(renumbering...)}
-	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
+	if saved := salvage.Header(headerType); saved != nil {
+		w.header = parseHeader(saved)
+	} else if lost := faults.Of(format.NoHeader); len(lost) > 0 {
 		if w.rebuilt, err = rebuildHeader(job, lost[0]); w.rebuilt == nil {
 			for _, fault := range transcript.Faults(job.Faults).Without(format.NoHeader) {
 				job.Leave(fault, "the header must be mended first")

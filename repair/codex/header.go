@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	headerType = "session_meta"
+
 	basePath     = "payload.history_base"
 	forkedAtPath = "payload.forked_from_ordinal_exclusive"
 	ownFromPath  = "payload.subagent_history_start_ordinal"
@@ -46,7 +48,7 @@ func parseHeader(text []byte) header {
 	return h
 }
 
-func isHeader(record []byte) bool { return gjson.GetBytes(record, "type").Str == "session_meta" }
+func isHeader(record []byte) bool { return gjson.GetBytes(record, "type").Str == headerType }
 
 // readHeader looks past damage at the start, and returns the zero header if there is none.
 func readHeader(job *mend.Job, path string) (h header, err error) {
@@ -130,7 +132,7 @@ func rebuildHeader(job *mend.Job, fault result.Occurrence) ([]byte, error) {
 	time := cmp.Or(c.remains.Get("timestamp").Str, c.first.Get("timestamp").Str)
 	payload, ordinal := c.payload(id, time), c.first.Get("ordinal")
 	if !ordinal.Exists() {
-		return transcript.Object("timestamp", time, "type", "session_meta", "payload", json.RawMessage(payload.Raw)), nil
+		return transcript.Object("timestamp", time, "type", headerType, "payload", json.RawMessage(payload.Raw)), nil
 	}
 	first := payload.Get("history_base.end_ordinal_exclusive").Int()
 	// Numbers that begin this late are those of a fork, and only the header said what it was forked from.
@@ -142,6 +144,6 @@ func rebuildHeader(job *mend.Job, fault result.Occurrence) ([]byte, error) {
 		job.Did(mend.Change{What: "give up the history before the file's first record", Loses: true})
 	}
 	return transcript.Object(
-		"timestamp", time, "ordinal", first, "type", "session_meta", "payload", transcript.With(payload, "history_mode", "paginated"),
+		"timestamp", time, "ordinal", first, "type", headerType, "payload", transcript.With(payload, "history_mode", "paginated"),
 	), nil
 }

@@ -1,9 +1,7 @@
 package pi
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -46,11 +44,6 @@ func rebuildHeader(job *mend.Job, first int64) ([]byte, error) {
 		fields = append(fields, "parentSession", parent)
 	}
 	return transcript.Object(fields...), err
-}
-
-func isGluedHeader(l *edit.Line) bool {
-	var first struct{ Type, ID string }
-	return json.NewDecoder(bytes.NewReader(l.Text)).Decode(&first) == nil && first.Type == "session" && first.ID != ""
 }
 
 // neighboursDirectory returns the working directory of another session in a folder that pi has named after it, or "".

@@ -29,7 +29,7 @@ var pairing = []string{
 }
 
 var syntax = transcript.Syntax{
-	Openings: format.Openings, Marks: []string{"timestamp"}, Essentials: []string{"timestamp", "message"}, Header: "session",
+	Openings: format.Openings, Marks: []string{"timestamp"}, Essentials: []string{"timestamp", "message"},
 }
 
 // A round mends one file once.
@@ -70,7 +70,7 @@ func mendFile(job *mend.Job) error {
 	if err := salvage.Unlink(&r.chain, "id"); err != nil {
 		return err
 	}
-	if lost := faults.Of(format.NoHeader); len(lost) > 0 {
+	if lost := faults.Of(format.NoHeader); len(lost) > 0 && salvage.Header("session") == nil {
 		if r.header, err = rebuildHeader(job, lost[0].Line); err != nil {
 			return err
 		}
@@ -86,8 +86,7 @@ func mendFile(job *mend.Job) error {
 
 func (r *round) visit(l *edit.Line) error {
 	faults := r.byLine[l.Number]
-	// A header that is whole has only lost its newline.
-	if l.Number == 1 && r.header != nil && !isGluedHeader(l) {
+	if l.Number == 1 && r.header != nil {
 		l.InsertBefore(r.header)
 		r.job.Did(mend.Change{What: "rebuild the header, without which pi would overwrite the file"})
 	}

@@ -129,6 +129,14 @@ func (v *Salvage) needsConsent() string {
 	return ""
 }
 
+// Header returns the record of a kind that a damaged first line begins with, or nil. Such a header needs no rebuilding.
+func (v *Salvage) Header(kind string) []byte {
+	if records := v.remains[1].records; len(records) > 0 && gjson.GetBytes(records[0], "type").Str == kind {
+		return records[0]
+	}
+	return nil
+}
+
 // HidesNothing reports whether no damaged line holds a whole record, so that the other faults are what they seem.
 func (v *Salvage) HidesNothing() bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Values(v.remains)), func(r remains) bool { return len(r.records) > 0 })

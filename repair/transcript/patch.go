@@ -26,7 +26,8 @@ type patch struct {
 // patch joins the first of some lines and escapes their control bytes, or gives the first a closing brace.
 // It returns nil if that makes no record.
 func (s Syntax) patch(lines [][]byte) *patch {
-	begins := func(line []byte) bool { return s.opens(line) || string(line) == "{" }
+	const maxInnerStarts = 16 // keeps a file of many torn lines linear
+	begins := func(line []byte) bool { return bytes.HasPrefix(line, []byte("{")) }
 	if !begins(lines[0]) {
 		return nil
 	}
@@ -37,7 +38,10 @@ func (s Syntax) patch(lines [][]byte) *patch {
 		j.record = closed
 		return &j.patch
 	}
-	for len(j.open) > 0 && j.lines < len(lines) && !begins(lines[j.lines]) {
+	for starts := 0; len(j.open) > 0 && j.lines < len(lines) && starts < maxInnerStarts; {
+		if begins(lines[j.lines]) {
+			starts++
+		}
 		j.add(lines[j.lines])
 	}
 	if !s.isPatched(j.record) {
@@ -52,7 +56,7 @@ func continues(lines [][]byte) bool {
 }
 
 func (s Syntax) isPatched(record []byte) bool {
-	return json.Valid(record) && s.isMarked(record) && gjson.GetBytes(record, "type").Str != s.Header
+	return json.Valid(record) && s.isMarked(record)
 }
 
 func (s Syntax) lacksNothing(closed []byte) bool {
@@ -79,8 +83,8 @@ func (p *patch) tell(job *mend.Job, line int64) {
 }
 
 // oneLineField matches the names of the fields whose value never has a newline.
-var oneLineField = regexp.MustCompile(
-	`^(type|role|name|model|provider|cwd|version|timestamp|encrypted_content|id|uuid|signature|.*(Id|Uuid|_id|Signature))$`)
+var oneLineField = regexp.MustCompile(`^(type|role|name|model|provider|api|cwd|gitBranch|version|timestamp|stop_reason|stopReason|` +
+	`encrypted_content|id|uuid|signature|.*(Type|Id|Uuid|_id|Signature))$`)
 
 // A joiner writes JSON text on one line. No harness writes a raw line break, so one is either a newline that lost
 // its escape, or was put there by wrapping. It goes wherever a newline cannot have been; in a text nothing tells.

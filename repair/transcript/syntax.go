@@ -18,8 +18,6 @@ type Syntax struct {
 	Marks []string
 	// Essentials are the fields that a record must have for a missing last brace to be added. Without them it was cut too early.
 	Essentials []string
-	// Header is the type of the first record, which is rebuilt and never patched.
-	Header string
 }
 
 // filling is what can lie between the records of a damaged line.

@@ -189,3 +189,15 @@ func TestAForkThatLostItsHeaderNeedsAllowLoss(t *testing.T) {
 	broken.expect(t, home, "without --allow-loss")
 	apply(t, shell, home, "--allow-loss")
 }
+
+func TestAForkWhoseHeaderIsSplitKeepsItsHistory(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	fork := forkOf(generate(t, home, synth.Codex, 1), home, 2, 2)
+	forkOf(fork, home, 3, 1)
+	healthy := stateOf(t, home)
+	fork.replaceAll(`"history_base"`, "\n\"history_base\"")
+	fork.save()
+	apply(t, testkit.New(t), home)
+	healthy.expect(t, home, "after repair")
+}

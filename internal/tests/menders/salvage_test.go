@@ -44,6 +44,12 @@ func TestASplitRecordGetsItsOwnBytesBack(t *testing.T) {
 				`"role":"user"`, "\"ro\nle\":\n\"us\ner\"", `"timestamp":"20`, "\"timestamp\":\"2\n0",
 				"é", "\xc3\n\xa9", `\u00e9`, "\\u0\n0e9", `\"`, "\\\n\"",
 			).Replace(l.lines[at])
+			for _, i := range []int{0, len(l.lines) - 1} { // a header too, and before the record can be told by its start
+				l.lines[i] = l.lines[i][:4] + "\n" + l.lines[i][4:]
+			}
+			call := l.all("IN-1.")[0]
+			l.lines[call] = strings.ReplaceAll(l.lines[call], `{"type":`, "\n{\"type\":")
+			l.lines[call] = strings.TrimPrefix(l.lines[call], "\n")
 			l.save()
 			apply(t, testkit.New(t), home)
 			healthy.expect(t, home, "after repair")
