@@ -12,6 +12,7 @@ type callIndex struct {
 	// paidFor is the latest call that a payment has claimed.
 	paidFor  table.Ref
 	failures []failure
+	exchanges
 	// answered counts the calls that have a result, and surplus the other results.
 	answered, surplus int64
 }
@@ -81,7 +82,11 @@ func (l *Log) Call(c table.Call, input []byte) (reused bool) {
 	if l.Evidence {
 		c.IfUnanswered = ""
 	}
-	table.Calls.Add(l.unit.rows, &c)
+	if l.Needs(Everything) {
+		table.Calls.Add(l.unit.rows, &c)
+	} else {
+		l.calls.addCall(l.unit.rows, &c)
+	}
 	l.refuseIfOverrun()
 	return reused
 }
@@ -93,7 +98,7 @@ func (l *Log) Result(r table.Result) {
 	}
 	id := table.Key(r.CallID)
 	call, found := l.calls.byID[id]
-	if found && !call.answered {
+	if r.IsRepeat = call.answered; found && !r.IsRepeat {
 		call.answered = true
 		l.calls.byID[id] = call
 		l.calls.answered++
@@ -115,5 +120,9 @@ func (l *Log) Result(r table.Result) {
 	} else {
 		r.Excerpt = ""
 	}
-	table.Results.Add(l.unit.rows, &r)
+	if l.Needs(Everything) || !found || r.IsRepeat {
+		table.Results.Add(l.unit.rows, &r)
+	} else {
+		l.calls.addResult(l.unit.rows, &r)
+	}
 }

@@ -49,8 +49,8 @@ func (u *Unit) NewLog(f *File) *Log {
 // SpendOnly reports whether only the session and its usage are wanted. Other rows are then dropped.
 func (l *Log) SpendOnly() bool { return l.unit.SpendOnly() }
 
-// Brief reports whether routine events can be left out. See Options.
-func (l *Log) Brief() bool { return l.unit.options.Brief || l.SpendOnly() }
+// Needs reports whether the read wants at least that much.
+func (l *Log) Needs(detail Detail) bool { return l.unit.options.Detail <= detail }
 
 // At returns the origin of the current record, and widens the session's span to its time.
 func (l *Log) At(time table.Time) table.Origin {
@@ -149,6 +149,7 @@ func (l *Log) Close() {
 		return
 	}
 	l.closeTurn()
+	l.calls.flush(l.unit.rows)
 	l.Session.Unpaired = l.calls.unpaired()
 	l.closed, l.calls = true, callIndex{}
 	s := &l.Session

@@ -22,17 +22,27 @@ type Root struct {
 	StoresOnly bool
 }
 
+// Detail says how much of the logs is wanted. Each level leaves out more than the one before.
+type Detail int
+
+const (
+	// Everything is what a store, a timeline or a user's query may need.
+	Everything Detail = iota
+	// Outline leaves out the steps that are in order, and keeps routine calls as table.RoutineCalls. It suffices for charts.
+	Outline
+	// Brief also leaves out spawns and settles. It suffices for the built-in rules.
+	Brief
+	// SpendOnly lets readers pass over whatever has no bearing on tokens and cost.
+	SpendOnly
+)
+
 // Options say what to read.
 type Options struct {
 	Roots   []Root
 	Formats []*Format
 	// Sources limits the read to the formats of these names. Empty means all.
 	Sources []string
-	// SpendOnly lets readers pass over whatever has no bearing on tokens and cost.
-	SpendOnly bool
-	// Brief lets readers leave out the events that no built-in rule looks at, and only a timeline shows:
-	// spawns, settles, and the boundaries and messages of steps that are in order.
-	Brief bool
+	Detail  Detail
 	// Workers is the number of units read at once. 0 means one for each core.
 	Workers int
 	// Scratch is a private folder, which the caller removes, for archive entries and database copies.

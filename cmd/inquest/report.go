@@ -60,7 +60,7 @@ func (f *analysisFlags) report(call *invocation, paths []string) (*result.Report
 
 // analyse makes the report, as the config would have it.
 func (f *analysisFlags) analyse(call *invocation, options analyze.Options) (*result.Report, error) {
-	options.Read.Brief = len(f.rules.folders) == 0 && !options.Charts
+	options.Read.Detail = options.DetailForReport(len(f.rules.folders) > 0)
 	config := f.rules.config
 	config.Hosts, config.Sources, config.Roots = options.Hosts, options.Read.Sources, f.style(nil, options).Roots
 	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })

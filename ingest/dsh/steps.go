@@ -28,7 +28,7 @@ func (s *session) stepEvent(at table.Origin, kind table.EventKind, state string,
 	if kind == table.StepStart {
 		inOrder = !s.steps.step.Known
 	}
-	if inOrder && s.log.Brief() {
+	if inOrder && !s.log.Needs(ingest.Everything) {
 		return
 	}
 	if s.steps.uncertain {

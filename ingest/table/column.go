@@ -28,9 +28,14 @@ type columnBuffer struct {
 }
 
 func newColumnBuffer(column Column) columnBuffer {
-	c := columnBuffer{Column: column, valid: make([]byte, batchRows/8), offsets: []int32{0}}
-	if column.storage == asBool || column.storage == asMaybeBool {
+	c := columnBuffer{Column: column, valid: make([]byte, batchRows/8)}
+	switch column.storage {
+	case asText, asPath:
+		c.offsets = make([]int32, 1, batchRows+1)
+	case asBool, asMaybeBool:
 		c.flags = make([]byte, batchRows/8)
+	default:
+		c.words = make([]int64, 0, batchRows)
 	}
 	return c
 }
@@ -90,6 +95,6 @@ func (c *columnBuffer) finish(allocator memory.Allocator, kind arrow.DataType, r
 	data := array.NewData(kind, rows, buffers, nil, rows-bitutil.CountSetBits(c.valid, 0, rows), 0)
 	defer data.Release()
 	clear(c.valid)
-	c.words, c.offsets, c.text = c.words[:0], c.offsets[:1], c.text[:0]
+	c.words, c.offsets, c.text = c.words[:0], c.offsets[:min(len(c.offsets), 1)], c.text[:0]
 	return array.MakeFromData(data)
 }

@@ -54,8 +54,10 @@ var secrets = []secret{
 // Redact masks bearer tokens, API keys, passwords, URL credentials and private keys.
 func Redact(text string) string {
 	lower := strings.ToLower(text)
+	var present trigrams
+	present.add(lower)
 	for _, s := range secrets {
-		if slices.ContainsFunc(s.hints, func(hint string) bool { return hinted(lower, hint, s.assigned) }) {
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return present.mayHold(hint) && hinted(lower, hint, s.assigned) }) {
 			text = s.pattern().ReplaceAllString(text, "${1}[redacted]"+s.suffix)
 		}
 	}
@@ -72,4 +74,26 @@ func hinted(text, hint string, assigned bool) bool {
 			return true
 		}
 	}
+}
+
+// trigrams is a hashed set of a text's runs of three bytes. It rules out most hints in one pass, where a search for each takes sixty.
+type trigrams [4096]bool
+
+func trigramAt(text string, end int) int {
+	return (int(text[end-2])<<7 ^ int(text[end-1])*29 ^ int(text[end])) % len(trigrams{})
+}
+
+func (t *trigrams) add(text string) {
+	for end := 2; end < len(text); end++ {
+		t[trigramAt(text, end)] = true
+	}
+}
+
+func (t *trigrams) mayHold(hint string) bool {
+	for end := 2; end < len(hint); end++ {
+		if !t[trigramAt(hint, end)] {
+			return false
+		}
+	}
+	return true
 }

@@ -21,6 +21,8 @@ type Cursor struct {
 	decoder jx.Decoder
 	err     error
 	unread  bool
+	// spaced says that white space may come first. jx steps over it only for the value of a field.
+	spaced bool
 }
 
 // On returns a cursor before data.
@@ -33,7 +35,7 @@ func On(data []byte) *Cursor {
 // Reset puts the cursor before data.
 func (c *Cursor) Reset(data []byte) {
 	c.decoder.ResetBytes(data)
-	c.err, c.unread = nil, true
+	c.err, c.unread, c.spaced = nil, true, true
 }
 
 // End consumes what is left and reports whether the input was exactly one valid value.
@@ -79,7 +81,7 @@ func (c *Cursor) Fields(yield func(key []byte) bool) {
 			c.err = fields.Err()
 			return
 		}
-		c.unread = true
+		c.unread, c.spaced = true, false
 		wanted = wanted && yield(fields.Key())
 	}
 }
@@ -96,7 +98,7 @@ func (c *Cursor) Elements(yield func(index int) bool) {
 			c.err = elements.Err()
 			return
 		}
-		c.unread = true
+		c.unread, c.spaced = true, true
 		wanted = wanted && yield(index)
 		c.skip()
 	}
@@ -127,19 +129,22 @@ func (c *Cursor) IsFalse() bool { return c.Is(jx.Bool) && !c.Bool() }
 // Raw reads any value and returns its source text.
 func (c *Cursor) Raw() (raw []byte) {
 	if c.unread && c.err == nil {
-		c.decoder.Next() // steps over white space
+		if c.spaced {
+			c.decoder.Next()
+		}
 		raw, c.err = c.decoder.Raw()
 	}
 	c.unread = false
 	return raw
 }
 
-// digits reads a number, also one that was written as a string, which must not pass for 0.
+// digits reads a number, also one that was written as a string, which must not pass for 0. Any other value gives text that does not parse.
 func (c *Cursor) digits() []byte {
-	if c.Is(jx.Number) {
-		return c.Raw()
+	raw := c.Raw()
+	if len(raw) > 0 && raw[0] == '"' {
+		return On(raw).Bytes()
 	}
-	return c.Bytes()
+	return raw
 }
 
 // Float reads a number. One that is not finite reads as 0.

@@ -14,7 +14,8 @@ import (
 func Prose(raw []byte) string {
 	c := On(raw)
 	if c.Is(jx.String) {
-		return c.Text()
+		text, _ := c.decoder.StrAppend(make([]byte, 0, len(raw))) // room for all, since prose is full of escapes
+		return string(text)
 	}
 	var texts []string
 	for range c.Elements {

@@ -19,7 +19,7 @@ WITH large AS (
   FROM never_completed n
   JOIN large s ON s.identity = n.identity
   JOIN logs l ON l.log_id = n.log_id
-  WHERE NOT EXISTS (SELECT 1 FROM raw_tool_results r WHERE r.log_id = n.log_id AND NOT r.is_error AND NOT r.inherited)
+  WHERE NOT EXISTS (SELECT 1 FROM countable_tool_results r WHERE r.log_id = n.log_id AND NOT r.is_error)
   UNION ALL
   SELECT log_id, file_id, line, ended_at, tokens, cost_usd, estimated_usd, unpriced_tokens
   FROM all_runs CROSS JOIN params

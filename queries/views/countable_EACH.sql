@@ -1,3 +1,0 @@
--- doc: raw_EACH without what forks inherited.
--- each: events, tool_calls, tool_results
-SELECT * FROM raw_EACH WHERE NOT inherited
