@@ -26,6 +26,8 @@ type workshop struct {
 	turn    sync.Mutex
 	engine  func() (*duck.Database, error)
 	started *duck.Database
+	// others is nil on the host's end of a stream, which has no store.
+	others *otherNames
 }
 
 func newWorkshop(ctx context.Context) (*workshop, error) {
@@ -56,8 +58,8 @@ func (w *workshop) close() (err error) {
 
 type collector func(*workshop, *store.Store) ([]result.Collected, error)
 
-// into runs a collection, and then tidies the store.
-func into(ctx context.Context, dir string, sources []string, run collector) (*result.Collection, error) {
+// into runs a collection of the named hosts, and then tidies the store.
+func into(ctx context.Context, dir string, names, sources []string, run collector) (*result.Collection, error) {
 	s, err := store.Create(dir)
 	if err != nil {
 		return nil, err
@@ -66,7 +68,11 @@ func into(ctx context.Context, dir string, sources []string, run collector) (*re
 	if err != nil {
 		return nil, err
 	}
+	w.others = newOtherNames(s, names)
 	hosts, err := run(w, s)
+	if err == nil {
+		err = w.retireOutdated(ctx)
+	}
 	if err = errors.Join(err, w.close()); err != nil {
 		return nil, err
 	}
@@ -95,7 +101,7 @@ func Local(ctx context.Context, dir string, read ingest.Options) (*result.Collec
 			hosts = append(hosts, root.Host)
 		}
 	}
-	return into(ctx, dir, read.Sources, func(w *workshop, s *store.Store) ([]result.Collected, error) {
+	return into(ctx, dir, hosts, read.Sources, func(w *workshop, s *store.Store) ([]result.Collected, error) {
 		outcomes := []result.Collected{}
 		for _, host := range hosts {
 			read.Roots = roots[host]

@@ -28,7 +28,7 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 		outcome.Problems = append(outcome.Problems, d.Path+": "+d.Reason)
 	}
 	if found.Read+found.Unchanged == 0 {
-		p.FoundNoLogs()
+		p.KeepTime() // so that a host whose logs have vanished goes stale
 	}
 	var segments []store.Segment
 	if found.Read+int64(len(found.Successors)+len(found.Gone)) > 0 || len(p.Heads) > 1 {
@@ -54,7 +54,15 @@ func (w *workshop) land(ctx context.Context, p *store.Partition, found pass) (re
 			outcome.StoredBytes += f.Bytes
 		}
 	}
-	return outcome, p.Commit(segments, found.Stamps, found.Digest)
+	if err := p.Commit(segments, found.Stamps, found.Digest); err != nil || outcome.Rows == 0 {
+		return outcome, err
+	}
+	// Another host's damage is for readers to name, and must not fail this one.
+	if err := w.others.compare(ctx, w.started, p.Machine()); err != nil {
+		note := "what this machine collected under other names could not be compared: " + excerpt.Of(err.Error())
+		outcome.Notes = append(outcome.Notes, note)
+	}
+	return outcome, ctx.Err()
 }
 
 // rewrite stages the new rows together with what stays of the segments that they disturb. It returns all segments.

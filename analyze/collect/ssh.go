@@ -69,7 +69,11 @@ func Remote(ctx context.Context, dir string, fleet Fleet) (*result.Collection, e
 	if _, err := exec.LookPath("ssh"); err != nil {
 		return nil, errors.New("--ssh needs the program ssh, which is not on PATH")
 	}
-	return into(ctx, dir, fleet.Sources, func(w *workshop, s *store.Store) ([]result.Collected, error) {
+	var hosts []string
+	for _, target := range fleet.Targets {
+		hosts = append(hosts, target.Host)
+	}
+	return into(ctx, dir, hosts, fleet.Sources, func(w *workshop, s *store.Store) ([]result.Collected, error) {
 		outcomes, ended := make([]result.Collected, len(fleet.Targets)), 0
 		var group errgroup.Group
 		var telling sync.Mutex

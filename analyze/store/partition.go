@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
@@ -56,7 +54,7 @@ func (s *Store) Begin(ctx context.Context, host, machine string) (*Partition, er
 	}
 	p := &Partition{
 		store: s, lock: flock.New(s.records("locks", escape(host)+".lock"), flock.SetPermissions(s.mode)),
-		next: Manifest{Format: Format, ID: NewID(), Host: host, Machine: machine, Ancestors: []string{}, store: s},
+		next: Manifest{Format: Format, ID: newID(), Host: host, Machine: machine, Ancestors: []string{}, store: s},
 	}
 	if _, err := p.lock.TryLockContext(ctx, lockPoll); err != nil {
 		return nil, fmt.Errorf("waiting for another collect of this host: %w", err)
@@ -114,10 +112,6 @@ func (p *Partition) Host() string { return p.next.Host }
 // Machine is the partition's machine.
 func (p *Partition) Machine() string { return p.next.Machine }
 
-func (s *Store) stampsPath(m *Manifest) string {
-	return s.records("stamps", escape(m.Host)+"@"+m.Stamps)
-}
-
 func (p *Partition) staging(names ...string) string {
 	return p.store.records(append([]string{"staging", "host=" + escape(p.next.Host)}, names...)...)
 }
@@ -129,7 +123,7 @@ func (p *Partition) draft(f File) string {
 
 // Stage adds a segment that no reader sees before Commit. write puts a table's rows in a Parquet file, and counts them.
 func (p *Partition) Stage(write func(t *table.Table, path string) (rows int64, err error)) (Segment, error) {
-	segment := Segment{ID: NewID()}
+	segment := Segment{ID: newID()}
 	for _, t := range table.All {
 		f := File{Table: t.Name, Path: filePath(t.Name, p.next.Host, segment.ID), Columns: t.ColumnNames()}
 		var err error
@@ -147,8 +141,8 @@ func (p *Partition) Stage(write func(t *table.Table, path string) (rows int64, e
 	return segment, nil
 }
 
-// FoundNoLogs keeps the time of the last collect, so that a host whose logs have vanished goes stale.
-func (p *Partition) FoundNoLogs() {
+// KeepTime makes the commit keep the time of the last collect.
+func (p *Partition) KeepTime() {
 	if len(p.Heads) > 0 {
 		p.next.CollectedAt = p.Heads[0].CollectedAt
 	}
@@ -213,26 +207,4 @@ func (s *Store) publish(moves map[string]string) (err error) {
 func (p *Partition) Close() error {
 	err := errors.Join(p.rollBack(), p.store.sweep(context.Background(), escape(p.next.Host), 0))
 	return errors.Join(err, p.lock.Close())
-}
-
-// EncodeStamps gives stamps as pairs of 64-bit numbers, and a checksum.
-func EncodeStamps(stamps ingest.Stamps) (content []byte) {
-	for id, stamp := range stamps {
-		content = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(content, uint64(id)), uint64(stamp))
-	}
-	return binary.LittleEndian.AppendUint64(content, xxh3.Hash(content))
-}
-
-// DecodeStamps undoes EncodeStamps.
-func DecodeStamps(content []byte) (ingest.Stamps, error) {
-	const word = 8
-	end := len(content) - word
-	if len(content)%(2*word) != word || binary.LittleEndian.Uint64(content[end:]) != xxh3.Hash(content[:end]) {
-		return nil, errors.New("the stamps are damaged")
-	}
-	stamps := make(ingest.Stamps, end/(2*word))
-	for pair := range slices.Chunk(content[:end], 2*word) {
-		stamps[table.Ref(binary.LittleEndian.Uint64(pair))] = table.Ref(binary.LittleEndian.Uint64(pair[word:]))
-	}
-	return stamps, nil
 }

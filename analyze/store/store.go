@@ -16,10 +16,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/inquest/inquest/ingest"
-	"github.com/inquest/inquest/ingest/table"
 )
 
 // Format is the version of the layout. New tables and columns do not change it.
@@ -69,7 +67,7 @@ func initialise(dir string) error {
 		_ = os.Chmod(dir, 0o700) // the folder may be another user's; what goes into it is private anyway
 	}
 	s := &Store{Dir: dir, mode: 0o600}
-	draft := s.records("marker-" + NewID())
+	draft := s.records("marker-" + newID())
 	if err := s.write(draft, fmt.Appendf(nil, "{\"format\": %d}\n", Format)); err != nil {
 		return err
 	}
@@ -166,23 +164,9 @@ func escape(host string) string {
 	return safe.String()
 }
 
-// NewID returns sixteen random hexadecimal digits.
-func NewID() string {
+// newID returns sixteen random hexadecimal digits.
+func newID() string {
 	var id [8]byte
 	rand.Read(id[:]) //nolint:errcheck // it never fails
 	return hex.EncodeToString(id[:])
 }
-
-// ThisMachine tells this machine from others of the same name. It does not reveal the id that it derives from.
-var ThisMachine = sync.OnceValue(func() string {
-	id := os.Getenv("INQUEST_MACHINE")
-	for _, path := range []string{"/etc/machine-id", "/var/lib/dbus/machine-id"} {
-		if text, err := os.ReadFile(path); err == nil && id == "" {
-			id = strings.TrimSpace(string(text))
-		}
-	}
-	if id == "" {
-		id, _ = os.Hostname() // without either, all such machines count as one
-	}
-	return fmt.Sprintf("%016x", uint64(table.Key("inquest machine", id)))
-})

@@ -39,6 +39,28 @@ func Overtaken(ctx context.Context, engine Querier, later, earlier Layer) ([]Wat
 	return watches(ctx, engine, fmt.Sprintf(overtakenQuery, later.Select(files), later.Select(logs), earlier.Select(files), earlier.Select(logs)))
 }
 
+const readingsQuery = `SELECT f.unit_id, f.host, f.path, s.identity, [f.bytes, f.records, s.completeness, d.n, r.n] AS state
+FROM (%s) f
+JOIN (%s) s USING (file_id)
+LEFT JOIN (SELECT log_id, count(*) AS n FROM (%s) GROUP BY log_id) d USING (log_id)
+LEFT JOIN (SELECT log_id, count(*) AS n FROM (%s) GROUP BY log_id) r USING (log_id)
+WHERE f.status IN ('whole', 'partial') AND f.path IN (SELECT path FROM (%s))`
+
+const changedQuery = `WITH pairs AS (
+  SELECT o.unit_id, o.path, o.identity, o.host, o.state IS DISTINCT FROM n.state AS differs
+  FROM (%s) o JOIN (%s) n USING (path, identity))
+SELECT DISTINCT unit_id, path, identity, host, path FROM pairs WHERE unit_id IN (SELECT unit_id FROM pairs WHERE differs)`
+
+// Changed lists the logs of earlier that later has read at the same path, in a unit that is no longer as it was.
+// A repair can keep a file's size, but not its defects and results too.
+func Changed(ctx context.Context, engine Querier, later, earlier Layer) ([]Watch, error) {
+	readings := func(l Layer) string {
+		return fmt.Sprintf(readingsQuery, l.Select(table.Files.Table), l.Select(table.Sessions.Table),
+			l.Select(table.Defects.Table), l.Select(table.Results.Table), later.Select(table.Files.Table))
+	}
+	return watches(ctx, engine, fmt.Sprintf(changedQuery, readings(earlier), readings(later)))
+}
+
 const barrenQuery = `SELECT unit_id, min(path), CAST(0 AS BIGINT), min(host), ''
 FROM files
 WHERE status = 'unreadable' AND unit_id NOT IN (

@@ -46,18 +46,19 @@ func TestOnlyAMachineWithLogsStaysFresh(t *testing.T) {
 	contains(t, s.Expect(3, "check", s.store, "--stale-after", "1h", "--as-of", justStale).Stdout, "1 missing host", first.Machine)
 }
 
+func faults(r *result.Report) (found []string) {
+	for _, f := range r.Findings {
+		found = append(found, f.Rule+" "+string(f.Severity)+" "+f.Subject)
+	}
+	return slices.Sorted(slices.Values(found))
+}
+
 func TestARepairCountsAfterAMoveOrUnderAnotherName(t *testing.T) {
 	t.Parallel()
 	s, logs, moved := newSite(t), testkit.Copy(t, samples("laptop")), filepath.Join(t.TempDir(), "moved")
 	s.collect("--as-host", "h", logs)
 	testkit.Must(t, os.Rename(logs, moved))
 	s.collect("--as-host", "h", moved)
-	faults := func(r *result.Report) (found []string) {
-		for _, f := range r.Findings {
-			found = append(found, f.Rule+" "+string(f.Severity)+" "+f.Subject)
-		}
-		return slices.Sorted(slices.Values(found))
-	}
 	broken := s.report(moved)
 	same(t, "findings after the move", faults(s.report(s.store)), faults(broken))
 	s.Run("repair", "--apply", "--assume-stopped", moved)
@@ -70,6 +71,34 @@ func TestARepairCountsAfterAMoveOrUnderAnotherName(t *testing.T) {
 	r := s.report(s.store)
 	same(t, "findings of the store", faults(r), want)
 	same(t, "spend", r.Totals.Spend, broken.Totals.Spend)
+}
+
+func TestARepairCountsAfterTheMachineWasRenamed(t *testing.T) {
+	t.Parallel()
+	s, logs := newSite(t), testkit.Copy(t, samples("laptop"))
+	broken := s.report(logs)
+	s.collect("--as-host", "old", logs)
+	collected := s.report(s.store).Coverage.Collected[0]
+	s.collect("--as-host", "renamed", logs)
+	same(t, "findings of unchanged files", faults(s.report(s.store, "--host", "old")), faults(broken))
+
+	s.Run("repair", "--apply", "--assume-stopped", logs)
+	other := newSite(t)
+	other.store, other.Env = testkit.Copy(t, s.store), []string{"INQUEST_MACHINE=another"}
+	other.collect("--as-host", "elsewhere", logs)
+	same(t, "findings that another machine cannot speak for", faults(s.report(other.store, "--host", "old")), faults(broken))
+
+	s.collect("--as-host", "renamed", logs)
+	r := s.report(s.store)
+	same(t, "findings after the repair", faults(r), faults(s.report(logs)))
+	same(t, "spend", r.Totals.Spend, broken.Totals.Spend)
+	same(t, "the old name's last collect", r.Coverage.Collected[0], collected)
+
+	s.Expect(0, "undo", "--assume-stopped")
+	s.collect("--as-host", "old", logs)
+	if len(testkit.Of(s.report(s.store), "spliced-tool-call")) != 1 {
+		t.Error("a fault that came back under the old name is not reported")
+	}
 }
 
 func TestADeletedUnreadableFileIsForgotten(t *testing.T) {
