@@ -77,7 +77,7 @@ func changeHeading(page Page, r *result.Report) {
 	}
 	heading := c.Baseline
 	if !c.BaselineAsOf.IsZero() {
-		heading += ", as of " + c.BaselineAsOf.UTC().Format("2 Jan 2006 15:04 MST")
+		heading += ", as of " + human.Moment(c.BaselineAsOf.UTC())
 	}
 	page.Heading("", "Against", heading)
 	page.Item("findings", standings(len(c.New), len(c.Persisting), len(c.Resolved), c.Unchecked))
@@ -131,9 +131,7 @@ func kindList(page Page, kinds []result.KindChange, style Style) {
 		}
 		page.Detail(text)
 	}
-	if more := len(kinds) - len(shown); more > 0 {
-		page.Item("", "and "+human.Count(more, "more kind")+"; --all lists them")
-	}
+	andMore(page, len(kinds)-len(shown), "kind")
 }
 
 func touched(e result.Estimate, rate result.Rate) string {

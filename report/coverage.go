@@ -38,9 +38,7 @@ func coverageSection(page Page, c result.Coverage, style Style) {
 		page.Item(fmt.Sprintf("%-10s", p.Status), p.Reason)
 		page.Place(p.Path, p.Line)
 	}
-	if more := len(c.Problems) - len(problems); more > 0 {
-		page.Item("", human.Count(more, "more path")+" not read whole; --all lists them.")
-	}
+	andMore(page, len(c.Problems)-len(problems), "such path")
 }
 
 // sourceSum accounts for every file: "659 journals = 385 distinct + 270 copies + 4 unreadable".
@@ -63,12 +61,4 @@ func sourceSum(s result.SourceCoverage) string {
 		text += "; " + human.Count(s.Absent, "attempt") + " left none"
 	}
 	return text
-}
-
-// first returns the items that are listed before the rest is summarised.
-func first[T any](items []T, limit int, style Style) []T {
-	if style.All {
-		return items
-	}
-	return items[:min(len(items), limit)]
 }

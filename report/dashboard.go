@@ -10,8 +10,6 @@ import (
 	"github.com/inquest/inquest/internal/result"
 )
 
-const dateAndTime = "2 Jan 2006 15:04 MST"
-
 // A dashboard is a report, worded for html/page.html.
 type dashboard struct {
 	Headline, Scope string
@@ -60,7 +58,7 @@ type share struct {
 func newDashboard(r *result.Report, style Style) (*dashboard, error) {
 	d := &dashboard{
 		Headline: headline(r), Scope: scopeText(r, style.Zone), Verdict: r.Verdict, Gaps: gaps(r.Coverage), Tiles: tiles(r),
-		Placements: placementBars(first(r.Placements, 50, style)), Heat: newHeatMap(r), Findings: newFindingList(r, style),
+		Placements: placementBars(r.Placements), Heat: newHeatMap(r), Findings: newFindingList(r, style),
 		Comparison: outlined(func(page Page) { baselineSections(page, r, style) }),
 		Loops:      outlined(func(page Page) { loopSection(page, r, style) }),
 		Outcomes:   outlined(func(page Page) { outcomeSection(page, r, style) }),
@@ -97,14 +95,6 @@ func baselineSections(page Page, r *result.Report, style Style) {
 	rateSection(page, r.Comparison, style, false)
 }
 
-func pointers(findings []result.Finding) []*result.Finding {
-	each := make([]*result.Finding, len(findings))
-	for i := range findings {
-		each[i] = &findings[i]
-	}
-	return each
-}
-
 func scopeText(r *result.Report, zone *time.Location) string {
 	text := human.Count(len(r.Coverage.Hosts), "host")
 	if len(r.Coverage.Hosts) == 1 {
@@ -112,7 +102,7 @@ func scopeText(r *result.Report, zone *time.Location) string {
 	}
 	for i, bound := range []time.Time{r.Since, r.Until, r.AsOf} {
 		if !bound.IsZero() {
-			text += " · " + []string{"since", "until", "as of"}[i] + " " + bound.In(zone).Format(dateAndTime)
+			text += " · " + []string{"since", "until", "as of"}[i] + " " + human.Moment(bound.In(zone))
 		}
 	}
 	return text

@@ -38,7 +38,7 @@ func newBuildTrend(history []result.Build, zone *time.Location) (*buildTrend, er
 	}
 	for _, build := range history {
 		when := build.Time.In(zone)
-		mark := buildMark{Name: excerpt.Cut(excerpt.Printable(build.Name), 12), When: when.Format(dateAndTime), Status: build.Status}
+		mark := buildMark{Name: excerpt.Cut(excerpt.Printable(build.Name), 12), When: human.Moment(when), Status: build.Status}
 		trend.Builds, findings.labels = append(trend.Builds, mark), append(findings.labels, cmp.Or(mark.Name, when.Format("2 Jan 15:04")))
 		for i, severity := range result.Severities {
 			findings.series[i].values = append(findings.series[i].values, float64(build.Findings[severity]))

@@ -120,6 +120,6 @@ func newFindingRow(f *result.Finding, zone *time.Location) findingRow {
 func newActivityStrip(a *result.Activity, zone *time.Location) activityStrip {
 	return activityStrip{
 		From: a.From.UnixMilli(), To: a.To.UnixMilli(), Steps: a.Steps[:], Failures: a.Failures[:],
-		Caption: span(a.From, a.To) + " from " + a.From.In(zone).Format(dateAndTime),
+		Caption: span(a.From, a.To) + " from " + human.Moment(a.From.In(zone)),
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,14 +31,13 @@ type beat struct {
 func stories(r *result.Report, style Style) (told []storyCard) {
 	index := r.ByFingerprint()
 	for _, incident := range first(r.Incidents, maxStories, style) {
-		lead, findings := index[incident.Lead], findingsOf(incident, index)
+		lead, findings := index[incident.Lead], pick(index, incident.Findings)
 		s := storyCard{ID: incident.ID, Label: incident.Label, Title: lead.Message, Next: commandLine(nextStep(incident, findings, style)...)}
 		if incident.Waste != nil {
 			s.Waste = human.Waste(incident.Waste)
 		}
 		if incident.Members > 0 {
-			s.Where = fmt.Sprintf("%s; first %s, latest %s", human.Count(incident.Members, "run"),
-				day(lead.FirstSeen, style.Zone), day(lead.LastSeen, style.Zone))
+			s.Where = human.Count(incident.Members, "run") + "; " + firstAndLatest(lead, style.Zone)
 			s.Beats, s.Causes = groupBeats(r, findings[1:]), causesText(incident)
 		} else {
 			s.Where = whereabouts(lead, r) + ", " + day(lead.FirstSeen, style.Zone)
@@ -48,13 +46,6 @@ func stories(r *result.Report, style Style) (told []storyCard) {
 		told = append(told, s)
 	}
 	return told
-}
-
-func day(t time.Time, zone *time.Location) string {
-	if t.IsZero() {
-		return "undated"
-	}
-	return t.In(zone).Format("2 Jan 2006")
 }
 
 // sessionBeats tells findings, of which the first is the likely cause.

@@ -155,9 +155,7 @@ func attemptSection(page Page, attempts []result.Attempt, style Style) {
 		}
 		page.Detail(spent)
 	}
-	if more := len(attempts) - len(shown); more > 0 {
-		page.Item("", "and "+human.Count(more, "more attempt")+"; --all lists them")
-	}
+	andMore(page, len(attempts)-len(shown), "attempt")
 }
 
 func passageSection(page Page, passages []result.Passage, style Style) {

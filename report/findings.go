@@ -3,11 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
 )
@@ -36,6 +33,27 @@ func byRule(findings []*result.Finding) []*ruleGroup {
 	return groups
 }
 
+func pick(index map[string]*result.Finding, fingerprints []string) []*result.Finding {
+	findings := make([]*result.Finding, len(fingerprints))
+	for i, fingerprint := range fingerprints {
+		findings[i] = index[fingerprint]
+	}
+	return findings
+}
+
+func pointers(findings []result.Finding) []*result.Finding {
+	each := make([]*result.Finding, len(findings))
+	for i := range findings {
+		each[i] = &findings[i]
+	}
+	return each
+}
+
+func findingItem(page Page, r *result.Report, f *result.Finding) {
+	page.Item(f.Fingerprint[:8], whereabouts(f, r)+": "+f.Message)
+	page.Place(f.Evidence[0].Path, f.Evidence[0].Line)
+}
+
 // findingSections counts the findings of each rule, and gives examples of those that no incident above has told.
 func findingSections(page Page, r *result.Report, style Style) {
 	if len(r.Findings) == 0 {
@@ -47,13 +65,8 @@ func findingSections(page Page, r *result.Report, style Style) {
 			told[fingerprint] = !style.All
 		}
 	}
-	var all, rest []*result.Finding
-	for i, f := range r.Findings {
-		if all = append(all, &r.Findings[i]); !told[f.Fingerprint] && (f.Accepted == "" || style.All) {
-			rest = append(rest, &r.Findings[i])
-		}
-	}
-	ruleTable(page, byRule(all))
+	ruleTable(page, byRule(pointers(r.Findings)))
+	rest := slices.DeleteFunc(pointers(r.Findings), func(f *result.Finding) bool { return told[f.Fingerprint] || f.Accepted != "" && !style.All })
 	for _, group := range byRule(rest) {
 		examples(page, r, group, style)
 	}
@@ -83,8 +96,7 @@ func examples(page Page, r *result.Report, group *ruleGroup, style Style) {
 	page.Heading(group.severity, string(group.severity), group.rule)
 	shown := first(group.findings, limit, style)
 	for _, f := range shown {
-		page.Item(f.Fingerprint[:8], whereabouts(f, r)+": "+f.Message)
-		page.Place(f.Evidence[0].Path, f.Evidence[0].Line)
+		findingItem(page, r, f)
 	}
 	if more := len(group.findings) - len(shown); more > 0 {
 		page.Item("", fmt.Sprintf("and %s more; --rule %s --all lists them", human.Number(int64(more)), group.rule))
@@ -95,53 +107,4 @@ func examples(page Page, r *result.Report, group *ruleGroup, style Style) {
 	if command := repairCommand(group.findings, style); command != nil {
 		page.Command("Next:", command...)
 	}
-}
-
-// repairCommand names, under each root, the narrowest path that holds all that is repairable. It is nil if nothing is.
-func repairCommand(findings []*result.Finding, style Style) []string {
-	narrowest := make([]string, len(style.Roots))
-	for _, f := range findings {
-		if !f.Repairable {
-			continue
-		}
-		for _, path := range pathsToRepair(f) {
-			path = excerpt.AboveSecrets(path, f.Project)
-			if i := slices.IndexFunc(style.Roots, func(root string) bool { return holds(root, path) }); i >= 0 {
-				for narrowest[i] = cmp.Or(narrowest[i], path); !holds(narrowest[i], path); {
-					narrowest[i] = filepath.Dir(narrowest[i])
-				}
-			}
-		}
-	}
-	command := []string{"inquest", "repair"}
-	for _, path := range narrowest {
-		if strings.HasPrefix(path, "-") {
-			path = "./" + path
-		}
-		if path != "" {
-			command = append(command, path)
-		}
-	}
-	if len(command) == 2 {
-		return nil
-	}
-	return command
-}
-
-// pathsToRepair are the files of a finding, and the one without which it would not be found again.
-func pathsToRepair(f *result.Finding) (paths []string) {
-	for _, o := range f.Occurrences {
-		if !o.Archived {
-			paths = append(paths, o.Path)
-		}
-	}
-	if related, ok := f.Details["related_path"].(string); ok {
-		paths = append(paths, related)
-	}
-	return paths
-}
-
-func holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
@@ -20,11 +19,10 @@ func incidentSections(page Page, r *result.Report, style Style) {
 	index := r.ByFingerprint()
 	shown := first(r.Incidents, maxIncidents, style)
 	for i, incident := range shown {
-		story, lead := findingsOf(incident, index), index[incident.Lead]
+		story, lead := pick(index, incident.Findings), index[incident.Lead]
 		label := fmt.Sprintf("%d %s", i+1, incident.Label)
 		if incident.Members > 0 {
-			page.Heading(result.Error, label, fmt.Sprintf("%s; first %s, latest %s", incident.Title,
-				lead.FirstSeen.In(style.Zone).Format("2 Jan"), lead.LastSeen.In(style.Zone).Format("2 Jan 2006")))
+			page.Heading(result.Error, label, incident.Title+"; "+firstAndLatest(lead, style.Zone))
 			groupStory(page, r, incident, story[1:])
 		} else {
 			page.Heading(result.Error, label, whereabouts(lead, r)+": "+lead.Message)
@@ -38,14 +36,6 @@ func incidentSections(page Page, r *result.Report, style Style) {
 	if more := len(r.Incidents) - len(shown); more > 0 {
 		page.Text(fmt.Sprintf("The findings of %s are summarised below; --all tells each.", human.Count(more, "more incident")))
 	}
-}
-
-func findingsOf(incident result.Incident, index map[string]*result.Finding) []*result.Finding {
-	findings := make([]*result.Finding, len(incident.Findings))
-	for i, fingerprint := range incident.Findings {
-		findings[i] = index[fingerprint]
-	}
-	return findings
 }
 
 func whereabouts(f *result.Finding, r *result.Report) string {
@@ -67,13 +57,8 @@ func sessionStory(page Page, lead *result.Finding, story []*result.Finding, styl
 	}
 	story = slices.Clone(story)
 	slices.SortStableFunc(story, func(a, b *result.Finding) int { return a.FirstSeen.Compare(b.FirstSeen) })
-	var day string
-	for i, f := range first(story, maxStory, style) {
-		when := f.FirstSeen.In(style.Zone)
-		if date := when.Format("2 Jan 2006 (MST)"); date != day && !when.IsZero() {
-			day = date
-			page.Item("", "On "+date+":")
-		}
+	dates, shown := calendar{page: page, zone: style.Zone}, first(story, maxStory, style)
+	for i, f := range shown {
 		text := f.Message
 		if f == lead {
 			text, _, _ = strings.Cut(text, ": ") // the heading has the rest
@@ -84,11 +69,9 @@ func sessionStory(page Page, lead *result.Finding, story []*result.Finding, styl
 		if i > 0 {
 			text = "followed by: " + text
 		}
-		page.Item(when.Format(time.TimeOnly), excerpt.Cut(text, 260))
+		page.Item(dates.clock(f.FirstSeen), excerpt.Cut(text, 260))
 	}
-	if more := len(story) - maxStory; more > 0 && !style.All {
-		page.Item("", "and "+human.Count(more, "more finding"))
-	}
+	andMore(page, len(story)-len(shown), "finding")
 }
 
 func groupStory(page Page, r *result.Report, incident result.Incident, story []*result.Finding) {
@@ -112,12 +95,4 @@ func causesText(incident result.Incident) string {
 		causes = append(causes, fmt.Sprintf("%d %s", cause.Runs, cause.Label))
 	}
 	return strings.Join(append(causes, fmt.Sprintf("%d unexplained", incident.Unexplained)), ", ")
-}
-
-// nextStep is repair where it can help, and else the incident's timeline.
-func nextStep(incident result.Incident, story []*result.Finding, style Style) []string {
-	if command := repairCommand(story, style); command != nil {
-		return command
-	}
-	return append([]string{"inquest", "show", incident.ID[:8]}, style.Inputs...)
 }

@@ -35,7 +35,5 @@ func loopSection(page Page, r *result.Report, style Style) {
 	}
 	page.Heading("", "", "Validation loops by agent and first cause of failure")
 	page.Table(Columns("agent", "first cause", ">runs", ">retried", ">rescued", ">a rescue", ">all retries"), rows)
-	if more := len(r.Loops) - len(loops); more > 0 {
-		page.Item("", human.Count(more, "more row")+"; --all lists them.")
-	}
+	andMore(page, len(r.Loops)-len(loops), "row")
 }

@@ -1,8 +1,11 @@
 package report
 
-import "github.com/inquest/inquest/internal/result"
+import (
+	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/internal/result"
+)
 
-// A Page is a terminal or a Markdown document. A layout is written once for both, and the page escapes its text.
+// A Page is a terminal, a Markdown document or a part of the HTML. A layout is written once for all, and the page escapes its text.
 type Page interface {
 	// Heading begins a section. The label, which may be empty, stands out in the colour of tone.
 	Heading(tone result.Severity, label, text string)
@@ -36,4 +39,19 @@ func Columns(names ...string) []Column {
 		}
 	}
 	return columns
+}
+
+// first returns the items that are listed before the rest is summarised.
+func first[T any](items []T, limit int, style Style) []T {
+	if style.All {
+		return items
+	}
+	return items[:min(len(items), limit)]
+}
+
+// andMore ends a list of which first has left some out.
+func andMore(page Page, leftOut int, noun string) {
+	if leftOut > 0 {
+		page.Item("", "and "+human.Count(leftOut, "more "+noun)+"; --all lists them")
+	}
 }

@@ -41,10 +41,12 @@ func repairPage(page Page, r *result.Repair, style Style) {
 	}
 	if unread := unreadable(r); len(unread) > 0 {
 		page.Heading(result.Warning, "UNREAD", "these files could not be read, and are left alone")
-		for _, problem := range first(unread, maxUnread, style) {
+		shown := first(unread, maxUnread, style)
+		for _, problem := range shown {
 			page.Item("", problem.Reason)
 			wholePath(page, problem.Path, 0)
 		}
+		andMore(page, len(unread)-len(shown), "file")
 	}
 	switch {
 	case r.Command == nil:

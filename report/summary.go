@@ -89,6 +89,7 @@ func placementSection(page Page, r *result.Report, style Style) {
 	}
 	page.Heading("", "", "Runs by placement of their root")
 	page.Table(Columns("placement", ">runs", ">won", ">no winner", ">threw", ">open", ">max children", ">3 h or more", ">longest"), rows)
+	andMore(page, len(r.Placements)-len(rows), "placement")
 }
 
 func outcomeSection(page Page, r *result.Report, style Style) {
@@ -101,6 +102,7 @@ func outcomeSection(page Page, r *result.Report, style Style) {
 	}
 	page.Heading("", "", "Runs by outcome")
 	page.Table(Columns("source", "outcome", "reason", ">runs", ">tokens"), rows)
+	andMore(page, len(r.Outcomes)-len(rows), "outcome")
 }
 
 func totalsText(t result.Totals) string {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -19,12 +18,11 @@ const maxMoments = 50
 // A narrator writes a timeline's entries, and remembers what need not be said twice.
 type narrator struct {
 	page  Page
-	style Style
+	dates calendar
 	// advice loses each rule's once it has been given.
 	advice map[string]string
 	// idWidth is that of the column that names each entry's session. It is 0 if there is only one.
 	idWidth int
-	day     string
 }
 
 func timelineSection(page Page, d *result.Dossier, style Style) {
@@ -32,7 +30,7 @@ func timelineSection(page Page, d *result.Dossier, style Style) {
 	if len(moments) == 0 {
 		return
 	}
-	n := narrator{page: page, style: style, advice: map[string]string{}}
+	n := narrator{page: page, dates: calendar{page: page, zone: style.Zone}, advice: map[string]string{}}
 	if slices.ContainsFunc(moments, func(m result.Moment) bool { return m.Kind == result.Began && m.Subject != d.Tree[0].ID }) {
 		for _, m := range moments {
 			n.idWidth = max(n.idWidth, utf8.RuneCountInString(subjectOf(m)))
@@ -72,14 +70,7 @@ func lead(clock string, accrued int64) string {
 }
 
 func (n *narrator) tell(m result.Moment) {
-	clock := "no time"
-	if when := m.Time.In(n.style.Zone); !when.IsZero() {
-		if day := when.Format("2 Jan 2006 (MST)"); day != n.day {
-			n.day = day
-			n.page.Item("", "On "+day+":")
-		}
-		clock = when.Format(time.TimeOnly)
-	}
+	clock := n.dates.clock(m.Time)
 	if m.Kind != result.Found {
 		n.item(lead(clock, m.Accrued), m)
 		return
@@ -180,62 +171,4 @@ func passedOver(moments []result.Moment) string {
 		}
 	}
 	return text
-}
-
-// span is the time between two moments, to the second.
-func span(from, to time.Time) string {
-	if from.IsZero() || to.Before(from) {
-		return "-"
-	}
-	return to.Sub(from).Round(time.Second).String()
-}
-
-// spotlight chooses about limit of count entries: both ends, those that matter, in the order of the tests,
-// as many as reach on either side of those, and then the earliest.
-func spotlight(count, limit, reach int, style Style, matters ...func(int) bool) []bool {
-	if style.All || count <= limit {
-		return slices.Repeat([]bool{true}, count)
-	}
-	kept := make([]bool, count)
-	keep := func(i int) {
-		if i >= 0 && i < count && limit > 0 && !kept[i] {
-			kept[i], limit = true, limit-1
-		}
-	}
-	for i := range 3 {
-		keep(i)
-		keep(count - 1 - i)
-	}
-	for _, test := range matters {
-		for distance := range reach + 1 {
-			for i := range count {
-				if test(i) {
-					keep(i - distance)
-					keep(i + distance)
-				}
-			}
-		}
-	}
-	for i := range count {
-		keep(i)
-	}
-	for i := 1; i < count-1; i++ {
-		kept[i] = kept[i] || kept[i-1] && kept[i+1] // saying that one is left out takes as much room
-	}
-	return kept
-}
-
-// stretches ranges over the bounds of each run of equal values.
-func stretches(kept []bool) iter.Seq2[int, int] {
-	return func(yield func(from, to int) bool) {
-		from := 0
-		for to := 1; to <= len(kept); to++ {
-			if to == len(kept) || kept[to] != kept[from] {
-				if !yield(from, to) {
-					return
-				}
-				from = to
-			}
-		}
-	}
 }

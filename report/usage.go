@@ -45,12 +45,11 @@ func usagePage(page Page, u *result.Usage, style Style) {
 }
 
 func periodText(since, until time.Time, style Style) (text string) {
-	const layout = "2 Jan 2006 15:04 MST"
 	if !since.IsZero() {
-		text += " since " + since.In(style.Zone).Format(layout)
+		text += " since " + human.Moment(since.In(style.Zone))
 	}
 	if !until.IsZero() {
-		text += " before " + until.In(style.Zone).Format(layout)
+		text += " before " + human.Moment(until.In(style.Zone))
 	}
 	return text
 }

@@ -74,17 +74,9 @@ func verdictSections(page Page, r *result.Report, style Style) {
 		findingItems(page, r, group.findings, style)
 	}
 	if at := slices.IndexFunc(shown, func(f result.Failure) bool { return len(f.Findings) > 0 }); at >= 0 {
-		page.Command("Next:", append([]string{"inquest", "show", shown[at].Findings[0][:8]}, style.Inputs...)...)
+		page.Command("Next:", showCommand(shown[at].Findings[0], style)...)
 	}
 	acceptanceSection(page, r, style)
-}
-
-func pick(index map[string]*result.Finding, fingerprints []string) []*result.Finding {
-	findings := make([]*result.Finding, len(fingerprints))
-	for i, fingerprint := range fingerprints {
-		findings[i] = index[fingerprint]
-	}
-	return findings
 }
 
 // severitiesOf counts the findings that are wanted.
@@ -96,12 +88,9 @@ func severitiesOf(r *result.Report, wanted func(*result.Finding) bool) string {
 func findingItems(page Page, r *result.Report, findings []*result.Finding, style Style) {
 	shown := first(findings, 3, style)
 	for _, f := range shown {
-		page.Item(f.Fingerprint[:8], whereabouts(f, r)+": "+f.Message)
-		page.Place(f.Evidence[0].Path, f.Evidence[0].Line)
+		findingItem(page, r, f)
 	}
-	if more := len(findings) - len(shown); more > 0 {
-		page.Item("", "and "+human.Number(int64(more))+" more; --all lists them")
-	}
+	andMore(page, len(findings)-len(shown), "finding")
 }
 
 func lossItems(page Page, lost []result.Loss, style Style) {
@@ -113,9 +102,7 @@ func lossItems(page Page, lost []result.Loss, style Style) {
 		}
 		page.Item(lead, loss.Message)
 	}
-	if more := len(lost) - len(shown); more > 0 {
-		page.Item("", "and "+human.Number(int64(more))+" more; --all lists them")
-	}
+	andMore(page, len(lost)-len(shown), "loss")
 }
 
 // acceptanceSection counts what is accepted, and names the entries that need looking after.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
 )
 
@@ -52,7 +53,7 @@ func lostHosts(before, after *result.Report, policy Policy) (lost []result.Loss,
 func staleHosts(r *result.Report, policy Policy) (lost []result.Loss) {
 	for _, h := range r.Coverage.StaleHosts() {
 		if policy.Reads(h.Host) && containsFold(r.Coverage.Hosts, h.Host) {
-			message := "host " + r.Coverage.NameOf(h) + " was last collected " + moment(h.CollectedAt)
+			message := "host " + r.Coverage.NameOf(h) + " was last collected " + human.Moment(h.CollectedAt.UTC())
 			lost = append(lost, hostLoss(result.NamedHost{Host: h.Host, LastSeen: h.CollectedAt}, message, r.AsOf, policy))
 		}
 	}
@@ -68,14 +69,12 @@ func hostLoss(h result.NamedHost, message string, now time.Time, policy Policy) 
 		loss.Message += ", and no baseline says when its grace period began"
 	case now.Before(end):
 		loss.Excused = true
-		loss.Message += "; its grace period ends " + moment(end)
+		loss.Message += "; its grace period ends " + human.Moment(end.UTC())
 	default:
-		loss.Message += "; its grace period ended " + moment(end)
+		loss.Message += "; its grace period ended " + human.Moment(end.UTC())
 	}
 	return loss
 }
-
-func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 MST") }
 
 // filteredOut reports whether --source leaves out all that a host had.
 func filteredOut(h result.NamedHost, policy Policy) bool {

@@ -10,9 +10,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/analyze/duck"
-	"github.com/inquest/inquest/analyze/gate"
 	"github.com/inquest/inquest/internal/when"
-	"github.com/inquest/inquest/queries"
 	"github.com/inquest/inquest/repair"
 	"github.com/inquest/inquest/report"
 )
@@ -96,8 +94,9 @@ func (f *analysisFlags) setTimes(o *analyze.Options) error {
 		if err != nil {
 			return fmt.Errorf("--%s: %w", flag.name, err)
 		}
-		if *flag.into = begin.In(zone); flag.into == &o.Until {
-			o.Until = end
+		*flag.into = begin.In(zone)
+		if flag.name == "until" {
+			o.Until = end // a date includes its day
 		}
 	}
 	if !o.Until.IsZero() && !o.Since.Before(o.Until) {
@@ -129,37 +128,4 @@ func ask[T any](call *invocation, options analyze.Options, question func(*analyz
 	}
 	answer, err = question(analysis)
 	return answer, errors.Join(err, analysis.Close())
-}
-
-// ruleFlags choose the rules and their thresholds.
-type ruleFlags struct {
-	only, folders, settings []string
-	// configPath is nil in a command that has no such flag. config is set by load.
-	configPath *string
-	config     *gate.Config
-}
-
-func (f *ruleFlags) define(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&f.only, "rule", nil, "run only the rules with these `IDS`")
-	flags.StringArrayVar(&f.folders, "rules", nil, "add the rules in the .sql files of `DIR`")
-	flags.StringArrayVar(&f.settings, "set", nil, "change a threshold: `RULE.PARAMETER=VALUE`")
-	f.configPath = flags.String("config", "", "read thresholds, accepted findings and hosts from `FILE` (default inquest.yaml, if there is one)")
-}
-
-func (f *ruleFlags) load() (queries.Rules, error) {
-	rules, err := queries.LoadRules(f.folders...)
-	if err != nil {
-		return nil, err
-	}
-	if f.config = gate.Defaults(); f.configPath != nil {
-		if f.config, err = loadConfig(*f.configPath, rules); err != nil {
-			return nil, err
-		}
-	}
-	for _, setting := range f.settings {
-		if err := rules.Set(setting); err != nil {
-			return nil, fmt.Errorf("--set: %w", err)
-		}
-	}
-	return rules.Only(f.only)
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 
-	"github.com/spf13/pflag"
-
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/analyze/compare"
 	"github.com/inquest/inquest/internal/result"
@@ -13,12 +11,12 @@ import (
 const baselineUsage = "compare with `FILE`, an earlier report in JSON"
 
 // against makes a report that expects the config's hosts, and compares it with the one that --baseline names, if any.
-func (f *analysisFlags) against(call *invocation, options analyze.Options, flags *pflag.FlagSet) (*result.Report, error) {
+func (f *analysisFlags) against(call *invocation, options analyze.Options) (*result.Report, error) {
 	options.NamedHosts = append(options.NamedHosts, f.rules.config.ExpectedHosts(options.Hosts)...)
-	if !flags.Changed("baseline") {
+	if !f.flags.Changed("baseline") {
 		return f.analyse(call, options)
 	}
-	path := flags.Lookup("baseline").Value.String()
+	path := f.flags.Lookup("baseline").Value.String()
 	if path == "" { // most likely a variable that is not set
 		return nil, errors.New("--baseline needs a file")
 	}
@@ -29,6 +27,19 @@ func (f *analysisFlags) against(call *invocation, options analyze.Options, flags
 	found, err := f.analyse(call, options)
 	if err == nil {
 		f.rules.config.Compare(found, baseline, path)
+	}
+	return found, err
+}
+
+// analyse makes the report, as the config would have it.
+func (f *analysisFlags) analyse(call *invocation, options analyze.Options) (*result.Report, error) {
+	options.Read.Detail = options.DetailForReport(len(f.rules.folders) > 0)
+	config := f.rules.config
+	config.Hosts, config.Sources, config.Roots = options.Hosts, options.Read.Sources, f.style(nil, options).Roots
+	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })
+	if err == nil {
+		analyze.RedactPaths(found)
+		config.Accept(found)
 	}
 	return found, err
 }

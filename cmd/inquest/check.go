@@ -32,7 +32,7 @@ if coverage was lost. Every output is written first, and the JSON can be the nex
 		{"inquest check logs --history history -o dashboard.html", "the trend across builds"},
 	},
 	define: func(flags *pflag.FlagSet) func(*invocation) error {
-		f := &checkFlags{flags: flags}
+		f := new(checkFlags)
 		flags.StringVar(&f.baseline, "baseline", "", baselineUsage)
 		flags.StringVar(&f.failOn, "fail-on", "", "the least `SEVERITY` that fails: error, warning or note (default error)")
 		flags.BoolVar(&f.strict, "strict", false, "fail on any new finding, not only on a new kind")
@@ -47,7 +47,6 @@ if coverage was lost. Every output is written first, and the JSON can be the nex
 
 type checkFlags struct {
 	analysisFlags
-	flags                            *pflag.FlagSet
 	output                           *outputFlags[*result.Report]
 	baseline, failOn, history, build string
 	strict                           bool
@@ -65,7 +64,7 @@ func (f *checkFlags) run(call *invocation) error {
 		return err
 	}
 	options.Charts = f.output.wants(report.HTML)
-	found, err := f.against(call, options, f.flags)
+	found, err := f.against(call, options)
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,8 @@ func (f *checkFlags) override(config *gate.Config) (err error) {
 	if f.flags.Changed("strict") {
 		config.Strict = f.strict
 	}
-	if config.FailOnChosen = config.FailOnChosen || f.flags.Changed("fail-on"); f.flags.Changed("fail-on") {
+	if f.flags.Changed("fail-on") {
+		config.FailOnChosen = true
 		if config.FailOn, err = result.ParseSeverity(f.failOn); err != nil {
 			return fmt.Errorf("--fail-on: %w", err)
 		}

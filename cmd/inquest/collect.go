@@ -64,11 +64,9 @@ type collectFlags struct {
 	destinations     []string
 	fleet            collect.Fleet
 	serve            bool
-	flags            *pflag.FlagSet
 }
 
 func (f *collectFlags) define(flags *pflag.FlagSet) {
-	f.flags = flags
 	flags.StringVar(&f.store, "store", "", "add to the store in `DIR`, which is made if need be")
 	f.inputFlags.define(flags)
 	flags.StringSliceVar(&f.destinations, "ssh", nil, "collect from these `HOSTS`, each [NAME=][USER@]HOST")

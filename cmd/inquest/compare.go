@@ -68,18 +68,23 @@ func checkSides(sides []string, flags *pflag.FlagSet) error {
 
 // side returns the report that is saved at path, or that of the logs there.
 func (f *analysisFlags) side(call *invocation, path string) (*result.Report, report.Style, error) {
-	if !isSavedReport(path) {
-		return f.report(call, []string{path})
-	}
-	options, err := f.options([]string{path})
+	paths := []string{path}
+	options, err := f.options(paths)
 	if err != nil {
 		return nil, report.Style{}, err
 	}
-	saved, err := compare.Load(path)
-	if err == nil {
-		saved.Verdict = nil // it was reached against another baseline
+	if isSavedReport(path) {
+		saved, err := compare.Load(path)
+		if err == nil {
+			saved.Verdict = nil // it was reached against another baseline
+		}
+		return saved, f.style(nil, options), err
 	}
-	return saved, f.style(nil, options), err
+	found, err := f.analyse(call, options)
+	if err == nil {
+		err = f.requireLogs(paths, found.Coverage)
+	}
+	return found, f.style(paths, options), err
 }
 
 // reportStart allows for a byte order mark, and for the zero bytes of UTF-16 to have been dropped.

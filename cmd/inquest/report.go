@@ -5,8 +5,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/report"
 )
 
@@ -33,7 +31,7 @@ var reportCommand = &command{
 				return err
 			}
 			options.Charts = output.wants(report.HTML)
-			found, err := f.against(call, options, flags)
+			found, err := f.against(call, options)
 			if err == nil {
 				err = f.requireLogs(call.arguments, found.Coverage)
 			}
@@ -43,30 +41,4 @@ var reportCommand = &command{
 			return output.write(call, found, f.style(call.arguments, options))
 		}
 	},
-}
-
-// report analyses the logs under paths. Finding none is an error.
-func (f *analysisFlags) report(call *invocation, paths []string) (*result.Report, report.Style, error) {
-	options, err := f.options(paths)
-	if err != nil {
-		return nil, report.Style{}, err
-	}
-	found, err := f.analyse(call, options)
-	if err == nil {
-		err = f.requireLogs(paths, found.Coverage)
-	}
-	return found, f.style(paths, options), err
-}
-
-// analyse makes the report, as the config would have it.
-func (f *analysisFlags) analyse(call *invocation, options analyze.Options) (*result.Report, error) {
-	options.Read.Detail = options.DetailForReport(len(f.rules.folders) > 0)
-	config := f.rules.config
-	config.Hosts, config.Sources, config.Roots = options.Hosts, options.Read.Sources, f.style(nil, options).Roots
-	found, err := ask(call, options, func(a *analyze.Analysis) (*result.Report, error) { return a.Report(call.ctx) })
-	if err == nil {
-		analyze.RedactPaths(found)
-		config.Accept(found)
-	}
-	return found, err
 }

@@ -4,6 +4,7 @@ package human
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -66,6 +67,9 @@ func Waste(w *result.Waste) string {
 	}
 	return fmt.Sprintf("%s tokens (%s)", Tokens(w.Tokens), Cost(w.CostUSD, w.Estimated, w.UnpricedTokens > 0))
 }
+
+// Moment writes a time to the minute, in its own zone.
+func Moment(t time.Time) string { return t.Format("2 Jan 2006 15:04 MST") }
 
 // ShortID cuts an id that ends in a UUID after its first group, or its second if that UUID
 // begins with a time. Other ids are names, and stay whole.
