@@ -16,9 +16,6 @@ import (
 	"github.com/inquest/inquest/internal/result"
 )
 
-// memory is DuckDB's limit in bytes. Past it the engine spills to disk.
-const memory = 512 << 20
-
 // A workshop is the engine and the temporary files of one run. The engine starts only if there are rows.
 type workshop struct {
 	scratch string
@@ -34,7 +31,7 @@ func newWorkshop(ctx context.Context) (*workshop, error) {
 	scratch, err := os.MkdirTemp("", "inquest-")
 	w := &workshop{scratch: scratch}
 	w.engine = sync.OnceValues(func() (database *duck.Database, err error) {
-		w.started, err = duck.Open(ctx, memory, filepath.Join(scratch, "spill"))
+		w.started, err = duck.Open(ctx, duck.DefaultMemory, filepath.Join(scratch, "spill"))
 		return w.started, err
 	})
 	return w, err
