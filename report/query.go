@@ -17,12 +17,17 @@ var Query = Paged(func(page Page, table result.Table, _ Style) { page.Table(quer
 	With(CSV, func(w io.Writer, table result.Table, _ Style) error { return writeCSV(w, table) }).
 	With(JSON, func(w io.Writer, table result.Table, _ Style) error { return writeJSON(w, objects(table)) })
 
-// queryTable cuts nothing: the user chose the columns.
-func queryTable(w io.Writer, table result.Table, _ Style) error {
-	columns, rows := queryCells(table)
-	text := alignedTable(columns, rows, 0)
-	if len(rows) != 1 {
-		text += "(" + human.Count(len(rows), "row") + ")\n"
+// queryTable cuts nothing: the user chose the columns. On a terminal it wraps them, or else lists each row's fields.
+func queryTable(w io.Writer, table result.Table, style Style) error {
+	g := newGrid(queryCells(table))
+	var text string
+	if style.Width == 0 || len(table.Rows) == 0 || g.narrow(style.Width, narrowestLine) {
+		text = g.text(wrapCell)
+	} else {
+		text = g.records(style.Width)
+	}
+	if len(table.Rows) != 1 {
+		text += "(" + human.Count(len(table.Rows), "row") + ")\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err

@@ -9,41 +9,76 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-// alignedTable lays a table out in plain text. With a width above 0 it cuts the widest columns of text to fit.
-func alignedTable(columns []Column, rows [][]string, width int) string {
-	cells := [][]string{make([]string, len(columns))}
-	alignments, widths := make([]tw.Align, len(columns)), make([]int, len(columns))
+const columnGap = "  "
+
+// A grid is a table in plain text, with the names of its columns as the first row.
+type grid struct {
+	columns []Column
+	cells   [][]string
+	widths  []int
+}
+
+func newGrid(columns []Column, rows [][]string) *grid {
+	g := &grid{columns: columns, cells: [][]string{make([]string, len(columns))}, widths: make([]int, len(columns))}
 	for i, column := range columns {
-		if cells[0][i], alignments[i] = column.Name, tw.AlignLeft; column.Number {
-			alignments[i] = tw.AlignRight
-		}
+		g.cells[0][i] = column.Name
 	}
 	for _, row := range rows {
-		cells = append(cells, slices.Clone(row))
+		g.cells = append(g.cells, slices.Clone(row))
 	}
-	for _, row := range cells {
+	for _, row := range g.cells {
 		for i := range row {
 			row[i] = Inert(row[i])
-			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
+			g.widths[i] = max(g.widths[i], runewidth.StringWidth(row[i]))
 		}
 	}
-	if width > 0 {
-		narrow(columns, widths, width)
+	return g
+}
+
+// narrow takes from the widest columns of text, down to narrowest, and reports whether the grid then fits in width.
+func (g *grid) narrow(width, narrowest int) bool {
+	excess := len(columnGap)*(len(g.widths)-1) - width
+	for i := range g.widths {
+		if !g.columns[i].Number {
+			g.widths[i] = min(g.widths[i], max(width, narrowest))
+		}
+		excess += g.widths[i]
+	}
+	for ; excess > 0; excess-- {
+		widest := -1
+		for i, w := range g.widths {
+			if !g.columns[i].Number && w > narrowest && (widest < 0 || w > g.widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			return false
+		}
+		g.widths[widest]--
+	}
+	return true
+}
+
+// text lays the grid out. fit makes a cell no wider than its column.
+func (g *grid) text(fit func(cell string, width int) string) string {
+	alignments := make([]tw.Align, len(g.columns))
+	for i, column := range g.columns {
+		alignments[i] = tw.AlignLeft
+		if column.Number {
+			alignments[i] = tw.AlignRight
+		}
 	}
 	var laidOut strings.Builder
 	table := tablewriter.NewTable(&laidOut,
 		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithPadding(tw.Padding{Right: columnGap, Overwrite: true}),
 		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: alignments}),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithTrimSpace(tw.Off),
 	)
-	for _, row := range cells {
+	for _, row := range g.cells {
 		for i := range row {
-			if strings.HasPrefix(row[i], "/") {
-				row[i] = keepEnd(row[i], widths[i])
-			}
-			row[i] = runewidth.Truncate(row[i], widths[i], "…")
+			row[i] = fit(row[i], g.widths[i])
 		}
 		_ = table.Append(row) // fails only for cells that are not strings
 	}
@@ -55,22 +90,31 @@ func alignedTable(columns []Column, rows [][]string, width int) string {
 	return text.String()
 }
 
-func narrow(columns []Column, widths []int, width int) {
-	const narrowest = 8
-	excess := 2*(len(widths)-1) - width
-	for _, w := range widths {
-		excess += w
+func cutCell(cell string, width int) string {
+	if strings.HasPrefix(cell, "/") {
+		return keepEnd(cell, width)
 	}
-	for ; excess > 0; excess-- {
-		widest := -1
-		for i, w := range widths {
-			if !columns[i].Number && w > narrowest && (widest < 0 || w > widths[widest]) {
-				widest = i
+	return runewidth.Truncate(cell, width, "…")
+}
+
+func wrapCell(cell string, width int) string { return strings.Join(wrap(cell, width), "\n") }
+
+// records lays the grid out with a line for each cell, and a paragraph for each row.
+func (g *grid) records(width int) string {
+	names, nameWidth := g.cells[0], 0
+	for _, name := range names {
+		nameWidth = max(nameWidth, runewidth.StringWidth(name))
+	}
+	var text strings.Builder
+	for _, row := range g.cells[1:] {
+		for i, cell := range row {
+			lead := runewidth.FillRight(names[i], nameWidth) + columnGap
+			for _, line := range wrap(cell, width-nameWidth-len(columnGap)) {
+				text.WriteString(strings.TrimRight(lead+line, " ") + "\n")
+				lead = blank(lead)
 			}
 		}
-		if widest < 0 {
-			return
-		}
-		widths[widest]--
+		text.WriteByte('\n')
 	}
+	return text.String()
 }

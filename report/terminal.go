@@ -43,7 +43,7 @@ func (t *terminal) separate() {
 // wrapped writes text after first, which is as wide as the hang that further lines get.
 func (t *terminal) wrapped(first, hang, text string) {
 	for _, line := range wrap(Inert(text), pageWidth-len(hang)) {
-		t.WriteString(strings.TrimRight(first+Inert(line), " ") + "\n") // a break can leave a CI command at the start
+		t.WriteString(strings.TrimRight(first+line, " ") + "\n")
 		first = hang
 	}
 }
@@ -131,7 +131,10 @@ func (t *terminal) Code(text string) {
 }
 
 func (t *terminal) Table(columns []Column, rows [][]string) {
-	for line := range strings.Lines(alignedTable(columns, rows, pageWidth-len(indent))) {
+	const narrowest = 8
+	g := newGrid(columns, rows)
+	g.narrow(pageWidth-len(indent), narrowest)
+	for line := range strings.Lines(g.text(cutCell)) {
 		t.WriteString(indent + line)
 	}
 	t.hang = indent

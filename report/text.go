@@ -24,9 +24,12 @@ func keepEnds(text string, width int) string {
 	return runewidth.Truncate(text, width/2, "") + keepEnd(text, width-width/2)
 }
 
-// wrap breaks text between words, and inside a word that is wider than a line.
+// narrowestLine is the least width that text is wrapped to.
+const narrowestLine = 20
+
+// wrap breaks inert text between words, and inside a word that is wider than a line.
 func wrap(text string, width int) []string {
-	width = max(width, 20)
+	width = max(width, narrowestLine)
 	var lines []string
 	for runewidth.StringWidth(text) > width {
 		line := runewidth.Truncate(text, width, "")
@@ -34,6 +37,9 @@ func wrap(text string, width int) []string {
 			line = text[:end]
 		}
 		lines, text = append(lines, line), strings.TrimLeft(text[len(line):], " ")
+		if strings.HasPrefix(text, "::") {
+			text = Inert(text) // the break has put a CI command at the start
+		}
 	}
 	return append(lines, text)
 }

@@ -48,7 +48,9 @@ func FormatOf(path string) Format { return ParseFormat(strings.TrimPrefix(filepa
 // Style is what the renderers need to know of the reader.
 type Style struct {
 	Colour bool
-	Zone   *time.Location
+	// Width is that of the terminal, and 0 for a file or a pipe.
+	Width int
+	Zone  *time.Location
 	// All lists everything that would be summarised.
 	All bool
 	// Inputs are the arguments that chose the logs, and Roots the paths among them, for the commands that are suggested.

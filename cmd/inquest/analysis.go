@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -117,15 +118,17 @@ func (f *analysisFlags) style(paths []string, o analyze.Options) report.Style {
 // ask reads the logs and puts a question to them. Temporary files are gone before anything is printed,
 // so that a closed pipe leaves none behind.
 func ask[T any](call *invocation, options analyze.Options, question func(*analyze.Analysis) (T, error)) (answer T, err error) {
-	defer showProgress(call.stderr, &options.Read)()
+	stopProgress := sync.OnceFunc(showProgress(call.stderr, &options.Read))
+	defer stopProgress()
 	analysis, err := analyze.Open(call.ctx, options)
 	if err != nil {
 		return answer, err
 	}
+	answer, err = question(analysis)
+	stopProgress()
 	// Not every format has coverage, and no table can list the file that it is missing.
 	for _, d := range analysis.StoreDamage() {
 		fmt.Fprintln(call.stderr, "inquest: "+report.Inert(d.Path+": "+d.Reason))
 	}
-	answer, err = question(analysis)
 	return answer, errors.Join(err, analysis.Close())
 }

@@ -72,8 +72,8 @@ func (f *checkFlags) run(call *invocation) error {
 	style := f.style(call.arguments, options)
 	err = errors.Join(f.keepHistory(call, found), f.output.write(call, found, style))
 	if len(f.output.files) > 0 && !slices.Contains(f.output.files, "-") {
-		style.All, style.Colour = f.output.all, wantsColour(call.stdout)
-		err = errors.Join(err, report.WriteVerdict(call.stdout, found, style))
+		style.All = f.output.all
+		err = errors.Join(err, report.WriteVerdict(call.stdout, found, styleFor(call.stdout, style)))
 	}
 	if err != nil {
 		return err

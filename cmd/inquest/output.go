@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,7 +70,9 @@ func (f *outputFlags[T]) check(inputs []string) error {
 		if _, err := f.formatFor(file); err != nil {
 			return err
 		}
-		if _, err := os.Stat(filepath.Dir(file)); err != nil {
+		if _, err := os.Stat(filepath.Dir(file)); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: cannot write there: the folder %s does not exist", file, filepath.Dir(file))
+		} else if err != nil {
 			return fmt.Errorf("%s: cannot write there: %s", file, ingest.Reason(err))
 		}
 		target, err := os.Stat(file)
@@ -116,7 +118,10 @@ func (f *outputFlags[T]) writeOne(call *invocation, file string, value T, style 
 	if err != nil {
 		return err
 	}
-	style.All, style.Colour = f.all, file == "-" && wantsColour(call.stdout)
+	style.All = f.all
+	if file == "-" {
+		style = styleFor(call.stdout, style)
+	}
 	summary := stepSummaryBehind(call.stdout)
 	if file == "-" && (summary == nil || format != report.Markdown) {
 		return f.view[format](call.stdout, value, style)
@@ -136,8 +141,6 @@ func (f *outputFlags[T]) writeOne(call *invocation, file string, value T, style 
 	}
 	return nil
 }
-
-func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
 // replaceFile leaves the earlier file whole if it fails.
 func replaceFile(path string, content []byte) error {

@@ -17,7 +17,8 @@ var sqlCommand = &command{
 	summary:   "any query over the tables, and over findings",
 	about: `Runs a query in DuckDB, or in Trino with --engine. The views runs, sessions, events, tool_calls,
 tool_results and usage hold each thing once; findings, meters, defects and files are there too.
-"DESCRIBE runs" lists a view's columns.
+"DESCRIBE runs" lists a view's columns. A table that is wider than the terminal is wrapped, or else
+listed field by field; a file or a pipe gets one line a row.
 
 ` + pathHelp,
 	examples: []example{
@@ -39,22 +40,23 @@ tool_results and usage hold each thing once; findings, meters, defects and files
 			if err := errors.Join(err, output.check(paths)); err != nil {
 				return err
 			}
-			answer, err := ask(call, options, func(a *analyze.Analysis) (result.Table, error) {
-				coverage, err := a.Coverage(call.ctx)
+			var coverage result.Coverage
+			answer, err := ask(call, options, func(a *analyze.Analysis) (_ result.Table, err error) {
+				coverage, err = a.Coverage(call.ctx)
 				if err == nil {
 					err = f.requireLogs(paths, coverage)
 				}
 				if err != nil {
 					return result.Table{}, err
 				}
-				if coverage.Partial+coverage.Unreadable > 0 {
-					defer fmt.Fprintf(call.stderr, "inquest: %d partial and %d unreadable files; the table files lists them\n",
-						coverage.Partial, coverage.Unreadable)
-				}
 				return a.Query(call.ctx, query)
 			})
 			if err != nil {
 				return err
+			}
+			if coverage.Partial+coverage.Unreadable > 0 {
+				fmt.Fprintf(call.stderr, "inquest: %d partial and %d unreadable files; \"SELECT path, status, note FROM files\" says why\n",
+					coverage.Partial, coverage.Unreadable)
 			}
 			return output.write(call, answer, f.style(paths, options))
 		}

@@ -11,11 +11,21 @@ import (
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/human"
+	"github.com/inquest/inquest/report"
 )
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// styleFor adds to a style what w can show, if it is a terminal.
+func styleFor(w io.Writer, style report.Style) report.Style {
+	if isTerminal(w) {
+		style.Colour = os.Getenv("NO_COLOR") == ""
+		style.Width, _, _ = term.GetSize(int(w.(*os.File).Fd())) // a failure leaves it at 0
+	}
+	return style
 }
 
 // showProgress keeps one line of a terminal up to date, until the function that it returns wipes it.
