@@ -30,6 +30,9 @@ func checkPage(page Page, r *result.Report, style Style) {
 		rateSection(page, r.Comparison, style, false)
 	} else {
 		page.Heading("", "Findings", cmp.Or(human.List(severityCounts(r.Findings)), "none")+"; there is no baseline")
+		if r.Verdict.Status == result.Failed {
+			page.Item("", `To fail only for what gets worse, save one with "inquest report -o FILE.json", and give it as --baseline.`)
+		}
 	}
 	if r.BlockedEarlier > 0 {
 		page.Text("Still blocked, outside the chosen period: " + human.Count(r.BlockedEarlier, "session") + ".")
@@ -55,6 +58,10 @@ func verdictSections(page Page, r *result.Report, style Style) {
 	}
 	page.Heading(tone, statusLabels[v.Status], v.Summary)
 	lossItems(page, v.Lost, style)
+	missingHost := func(l result.Loss) bool { return l.What == result.MissingHost && !l.Excused }
+	if slices.ContainsFunc(v.Lost, missingHost) && len(r.Coverage.Hosts) > 0 && len(r.Coverage.NamedHosts) == 0 {
+		page.Item("", "The logs were read as those of "+human.List(r.Coverage.Hosts)+". If they are not, give --hosts or --as-host.")
+	}
 	index, shown := r.ByFingerprint(), first(v.Failures, 20, style)
 	for _, failure := range shown {
 		page.Heading(result.Error, causeLabels[failure.Cause], failure.Name)

@@ -24,17 +24,17 @@ func (c *Config) Judge(r *result.Report) {
 		v.Status = result.Failed
 	}
 	if v.Status == result.Passed && r.Comparison != nil {
-		v.Tolerated = newErrors(r)
+		v.Tolerated = c.tolerated(r)
 	}
 	v.Summary = c.summary(v, r.Comparison)
 	r.Verdict = v
 }
 
-// newErrors lists the errors that are neither in the baseline nor accepted.
-func newErrors(r *result.Report) []string {
+// tolerated lists the findings at FailOn or above that are neither in the baseline nor accepted.
+func (c *Config) tolerated(r *result.Report) []string {
 	index := r.ByFingerprint()
 	return slices.DeleteFunc(slices.Clone(r.Comparison.New), func(fingerprint string) bool {
-		return index[fingerprint].Severity != result.Error || index[fingerprint].Accepted != ""
+		return !index[fingerprint].Severity.AtLeast(c.FailOn) || index[fingerprint].Accepted != ""
 	})
 }
 
@@ -124,7 +124,11 @@ func (c *Config) summary(v *result.Verdict, comparison *result.Comparison) strin
 		text += fmt.Sprintf(" (%d inconclusive)", open)
 	}
 	if n := len(v.Tolerated); n > 0 {
-		text += "; --strict would fail on " + human.Count(n, "new error") + " of a known kind"
+		noun := "new finding"
+		if c.FailOn == result.Error {
+			noun = "new error"
+		}
+		text += "; --strict would fail on " + human.Count(n, noun) + " of a known kind"
 	}
 	return text
 }

@@ -120,7 +120,13 @@ func (f *inputFlags) requireLogs(paths []string, coverage result.Coverage) error
 	if filters := slices.Concat(f.hosts, f.sources); len(filters) > 0 {
 		places += ", for " + strings.Join(filters, ", ")
 	}
-	if len(paths)+len(f.hostFolders) == 0 {
+	isFolder := func(name string) bool {
+		info, err := os.Stat(name)
+		return err == nil && info.IsDir()
+	}
+	if len(f.hostFolders) == 0 && slices.ContainsFunc(f.hosts, isFolder) {
+		places += "; --host chooses hosts by name, and --hosts reads a folder of them"
+	} else if len(paths)+len(f.hostFolders) == 0 {
 		places += "; give a PATH, or --hosts DIR"
 	}
 	lines := []string{"no logs in " + places}

@@ -20,7 +20,7 @@ type Verdict struct {
 	// Summary is the verdict in one sentence.
 	Summary  string    `json:"summary"`
 	Failures []Failure `json:"failures"`
-	// Tolerated are the fingerprints of the new errors that passed because their kind is known.
+	// Tolerated are the fingerprints of the new findings at FailOn or above that passed because their kind is known.
 	Tolerated []string `json:"tolerated,omitempty"`
 	Lost      []Loss   `json:"lost_coverage"`
 }

@@ -35,7 +35,8 @@ func TestOnlyNamedHostsGoMissing(t *testing.T) {
 	j.baseline("logs")
 	j.against(0, "logs", "--as-host", "another-runner")
 	j.baseline("logs", "--as-host", "lab")
-	j.against(3, "logs")
+	_, text := j.against(3, "logs")
+	wantText(t, text, "host lab has no logs", "give --hosts or --as-host")
 }
 
 func TestVanishedSource(t *testing.T) {

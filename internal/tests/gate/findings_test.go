@@ -93,6 +93,15 @@ func TestKnownKindInFreshSessionFailsOnlyStrict(t *testing.T) {
 	j.check(0, "new", "--strict", "--baseline", copyOf(j, "check.json"))
 }
 
+func TestWhatIsToleratedFollowsFailOn(t *testing.T) {
+	j := newJob(t)
+	j.sessions("logs", dsh, j.stuck())
+	j.baseline("logs")
+	j.sessions("logs", dsh, j.stuck())
+	_, text := j.against(0, "logs", "--fail-on", "warning")
+	wantText(t, text, "--strict would fail on 1 new finding", "new, of a known kind error-storm")
+}
+
 func copyOf(j *job, name string) string {
 	j.write("copy-of-"+name, j.read(name))
 	return "copy-of-" + name

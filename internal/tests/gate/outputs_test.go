@@ -265,8 +265,7 @@ func TestDocumentedWorkflowPassesActionlint(t *testing.T) {
 func TestDocumentedExamplesRun(t *testing.T) {
 	j := newJob(t)
 	j.sessions("agent-logs", dsh, j.healthy())
-	j.write("ci/.keep", "")
-	j.Expect(0, "report", "agent-logs", "-o", "ci/baseline.json")
+	j.baseline("agent-logs")
 	j.Env = []string{"GITHUB_STEP_SUMMARY=" + j.path("summary")}
 	for _, file := range []string{".github/workflows/agents.yml", ".gitlab-ci.yml"} {
 		text := example(t, "ci.md", file)
