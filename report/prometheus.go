@@ -128,8 +128,11 @@ func (g *gauges) coverage(r *result.Report) {
 	g.add("host_has_logs", "1 if the host has logs, and 0 if it was named and has none.", present)
 	collected := series{}
 	for _, h := range c.Collected {
-		set := labels("host", h.Host)
-		collected[set] = max(collected[set], float64(h.CollectedAt.Unix()))
+		// Of machines that share a name, one that is at work must not hide one that has stopped.
+		set, at := labels("host", h.Host), float64(h.CollectedAt.Unix())
+		if other, shared := collected[set]; !shared || at < other {
+			collected[set] = at
+		}
 	}
 	g.add("host_collected_timestamp_seconds", "When the host's logs were last added to a store.", collected)
 }

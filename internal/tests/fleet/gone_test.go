@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,8 @@ func TestOnlyAMachineWithLogsStaysFresh(t *testing.T) {
 	s.collect(testkit.Write(t, path, transcript("b", 0, 2)))
 	justStale := first.CollectedAt.Add(time.Hour + time.Millisecond).Format(time.RFC3339Nano)
 	contains(t, s.Expect(3, "check", s.store, "--stale-after", "1h", "--as-of", justStale).Stdout, "1 missing host", first.Machine)
+	gauge := fmt.Sprintf("collected_timestamp_seconds{host=%q} %d\n", first.Host, first.CollectedAt.Unix())
+	contains(t, s.Expect(0, "report", s.store, "--format", "prometheus").Stdout, gauge)
 }
 
 func faults(r *result.Report) (found []string) {
