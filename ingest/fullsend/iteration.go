@@ -114,7 +114,7 @@ func (r *run) mainLog(it *iteration) *ingest.Log {
 		it.main = r.newLog(it, r.file)
 		s := &it.main.Session
 		s.Kind, s.Harness = table.Record, cmp.Or(harnessOf(r.runtime), Name)
-		s.ID, s.Identity = r.log.Session.ID, r.key(it, "iteration")
+		s.ID, s.Identity = r.standInID(it), r.key(it, "iteration")
 		it.main.At(it.tally.began)
 	}
 	return it.main

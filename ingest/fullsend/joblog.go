@@ -21,6 +21,7 @@ var (
 	feedbackLine  = regexp.MustCompile(`^    Injecting validation feedback`)
 	exitLine      = regexp.MustCompile(`^  [!✓] Agent exited with code (-?\d+)(?: but transcript contains error: (.*))?`)
 	resultLine    = regexp.MustCompile(`^→ Result: (ERROR)?`)
+	savedLine     = regexp.MustCompile(`^  \[\S+\] Saved transcript: \S*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$`)
 	failedLine    = regexp.MustCompile(`^  ✗ Validation failed: ?(.*)`)
 	passedLine    = regexp.MustCompile(`^  ✓ Validation passed(?::|$)`)
 	skippedLine   = regexp.MustCompile(`^  ! (Failed to extract target repo).*`)
@@ -43,6 +44,7 @@ var consoleLines = []struct {
 	{feedbackLine, func(j *jobLog, _ []string) { j.attempt().FedBack = table.Some(true) }},
 	{resultLine, (*jobLog).result},
 	{exitLine, (*jobLog).exit},
+	{savedLine, (*jobLog).transcript},
 	{failedLine, func(j *jobLog, m []string) { j.verdict(table.Invalid); j.message = []string{m[1]} }},
 	{passedLine, func(j *jobLog, _ []string) { j.verdict(table.Valid) }},
 	{skippedLine, func(j *jobLog, m []string) { j.verdict(table.NotValidated).Failure = excerpt.Of(m[0][len("  ! "):]) }},
@@ -69,6 +71,7 @@ type loggedRun struct {
 	first, last table.Time
 	attempts    []*table.Attempt
 	sweeps      []table.Event
+	sessions    map[string]bool
 }
 
 func readJobLog(unit *ingest.Unit) {
@@ -76,6 +79,7 @@ func readJobLog(unit *ingest.Unit) {
 	if unit.SpendOnly() {
 		return
 	}
+	j.beginRun()
 	lines := linesOf(j.file)
 	for lines.Scan() {
 		j.file.Line++
@@ -161,6 +165,15 @@ func (j *jobLog) exit(match []string) {
 	}
 }
 
+// transcript notes the iteration's session, by which a run is found once its folder has another name.
+// The transcripts of earlier iterations are saved again.
+func (j *jobLog) transcript(match []string) {
+	attempt, session := j.attempt(), match[1]
+	if !j.run.sessions[session] {
+		attempt.SessionID, j.run.sessions[session] = cmp.Or(attempt.SessionID, session), true
+	}
+}
+
 func (j *jobLog) verdict(verdict table.Verdict) *table.Attempt {
 	attempt := j.attempt()
 	attempt.Verdict, attempt.VerdictFile, attempt.VerdictLine = verdict, j.file.ID(), table.Ref(j.file.Line)
@@ -189,11 +202,11 @@ func (j *jobLog) end(match []string) {
 	}
 }
 
-// beginRun writes the run so far, as a log of its own that SQL joins to the run's folder by name.
+// beginRun writes the run so far, as a log of its own that SQL joins to the run's folder.
 func (j *jobLog) beginRun() {
 	j.endMessage()
 	run := j.run
-	j.run = loggedRun{}
+	j.run = loggedRun{sessions: map[string]bool{}}
 	if run.name == "" && len(run.attempts) == 0 {
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -107,36 +106,10 @@ func (r *run) findIterations() {
 	}
 }
 
-// identify names the run. Its identity comes from what is written first, so a shorter or renamed copy has the same.
-func (r *run) identify() {
-	var origin string
-	if spans := r.telemetry.spans; len(spans) > 0 {
-		origin = spans[0].trace + spans[0].id // a trace alone can be shared with other runs
-	}
-	for _, it := range r.iterations {
-		origin = cmp.Or(origin, it.SessionID)
-	}
-	path, _ := filepath.Abs(r.unit.Path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	s := &r.log.Session
-	s.ID = filepath.Base(path)
-	if r.unit.Archived() && filepath.Dir(r.unit.Path) == filepath.Clean(r.unit.Scratch()) {
-		s.ID = cmp.Or(origin, "unnamed") // the archive has the run's files at its top
-	}
-	s.Identity = table.Key(Name, cmp.Or(origin, s.ID))
-}
-
-var olderName = regexp.MustCompile(`^agent-(.+)-\d+-\d+$`)
-
 // describe completes the sessions of the run and of its iterations.
 func (r *run) describe() {
 	s := &r.log.Session
-	s.Harness, s.Version, s.Label = cmp.Or(harnessOf(r.runtime), Name), r.telemetry.release, r.summary.agent
-	if match := olderName.FindStringSubmatch(s.ID); match != nil {
-		s.Label = match[1]
-	}
+	s.Harness, s.Version, s.Label = cmp.Or(harnessOf(r.runtime), Name), r.telemetry.release, cmp.Or(s.Label, r.summary.agent)
 	s.StartedAt = 0
 	widen := func(start, end table.Time) {
 		s.StartedAt, s.EndedAt = min(cmp.Or(s.StartedAt, start), cmp.Or(start, s.StartedAt)), max(s.EndedAt, start, end)

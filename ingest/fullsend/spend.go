@@ -132,11 +132,6 @@ func (r *run) payCost(it *iteration) {
 	}
 }
 
-// key is the same in every copy of the run.
-func (r *run) key(it *iteration, what string) table.Ref {
-	return table.Key(what).With(int64(r.log.Session.Identity), it.Number)
-}
-
 // settleSpend adds whatever the transcripts did not: tokens from the next best account, and the cost.
 func (r *run) settleSpend(sharers []*iteration, rest float64) {
 	var counted int64

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -94,6 +95,9 @@ func (d *loopDir) iterate(n int, it, previous Iteration) {
 		d.say("  ! Agent exited with code 0 but transcript contains error: %s", failure.claudeText())
 	default:
 		d.say("  ✓ Agent exited with code 0 (%.1fs)", d.now.Sub(began).Seconds())
+	}
+	for _, name := range slices.Backward(d.transcripts) {
+		d.say("  [%s] Saved transcript: %s", d.Agent, path.Base(name))
 	}
 	if !t.killed {
 		spent = t.family

@@ -21,7 +21,7 @@ WITH members AS (
   SELECT b.meter_log, CASE WHEN d.row_key IS NULL THEN sum(u.tokens) ELSE max(u.tokens) END AS tokens,
     bool_and(b.kind = 'subagent') AS by_subagent
   FROM members b
-  JOIN (SELECT *, input + cache_read + cache_write + output AS tokens FROM raw_usage WHERE NOT inherited) u ON u.log_id = b.log_id
+  JOIN (SELECT *, input + cache_read + cache_write + output AS tokens FROM countable_usage) u ON u.log_id = b.log_id
   LEFT JOIN repeated_usage d ON d.row_key = u.row_key
   GROUP BY b.meter_log, d.row_key, d.row_key IS NULL AND b.kind = 'subagent'
 ), compared AS (

@@ -35,14 +35,36 @@ func TestFullsendCountsARunOnce(t *testing.T) {
 	// Each case changes a copy of the run, and returns what to read.
 	cases := map[string]func(w writtenLoop) []string{
 		"a renamed copy": func(w writtenLoop) []string {
-			testkit.Must(w.t, os.Rename(w.run, w.run+"-old"))
-			return []string{w.job, whole.job}
+			return []string{w.rename("old").job, whole.job}
 		},
 		"a copy from the middle of the run": func(w writtenLoop) []string {
 			w.remove("metrics.json", "iteration-3", "iteration-2/transcripts")
 			path := filepath.Join(w.run, "run-telemetry.jsonl")
 			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[:2]...))
 			return []string{w.job, whole.job}
+		},
+		"a copy without telemetry": func(w writtenLoop) []string {
+			w.remove("run-telemetry.jsonl")
+			return []string{w.job, whole.job}
+		},
+		"a renamed copy with only the last stream": func(w writtenLoop) []string {
+			w.remove("run-telemetry.jsonl", "iteration-[12]", "iteration-3/transcripts")
+			return []string{zipFolder(w.t, w.run), whole.job}
+		},
+		"a copy with only the meter and the feedback": func(w writtenLoop) []string {
+			w.remove("run-telemetry.jsonl", "iteration-*/output.jsonl", "iteration-*/transcripts")
+			return []string{w.job, whole.job}
+		},
+		"a copy that lacks the first span": func(w writtenLoop) []string {
+			path := filepath.Join(w.run, "run-telemetry.jsonl")
+			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[1:]...))
+			return []string{w.job, whole.job}
+		},
+		"the telemetry in one place and the rest in another": func(w writtenLoop) []string {
+			apart := filepath.Join(w.t.TempDir(), filepath.Base(w.run), "run-telemetry.jsonl")
+			testkit.Write(w.t, apart, testkit.Read(w.t, filepath.Join(w.run, "run-telemetry.jsonl")))
+			w.remove("run-telemetry.jsonl")
+			return []string{w.job, filepath.Dir(apart)}
 		},
 		"a transcript that is also read by itself": func(w writtenLoop) []string {
 			return []string{testkit.Copy(w.t, filepath.Join(w.run, "iteration-3", "transcripts")), w.job}
@@ -71,12 +93,61 @@ func TestFullsendCountsARunOnce(t *testing.T) {
 	for name, change := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := testkit.Report(t, change(writeLoop(t, loop()))...)
+			paths := change(writeLoop(t, loop()))
+			r := testkit.Report(t, paths...)
+			if spend := testkit.Usage(t, paths...).Totals.Spend; !reflect.DeepEqual(spend, want.Spend) {
+				t.Errorf("usage gives %+v, want %+v", spend, want.Spend)
+			}
+			if runs := testkit.Query[struct{ Tokens int64 }](t, "SELECT tokens FROM runs", paths...); runs[0].Tokens != whole.Tokens.Total() {
+				t.Errorf("the run spent %v, want all %d tokens", runs, whole.Tokens.Total())
+			}
 			if !reflect.DeepEqual(r.Totals, want) {
 				t.Errorf("totals are %+v, want %+v", r.Totals, want)
 			}
 			if found := testkit.ByIteration(r); !slices.Equal(found, []string{"note cold-retry 2", "note cold-retry 3"}) {
 				t.Errorf("findings are %q, want only the two retries", found)
+			}
+		})
+	}
+}
+
+func TestFullsendKeepsOtherRunsApart(t *testing.T) {
+	t.Parallel()
+	// These have nothing in common but the name that their folders were given.
+	var paths []string
+	for seed, lost := range [][]string{nil, {"run-telemetry.jsonl"}, {"run-telemetry.jsonl"}, {"iteration-*"}} {
+		w := writeLoop(t, synth.New(uint64(seed)).Loop(""))
+		w.remove(lost...)
+		paths = append(paths, w.rename("output").run)
+	}
+	// This one took up the session of the first, under telemetry of its own.
+	resumed := synth.New(0).Loop("")
+	resumed.ID = "fs-cod-0123456789ab"
+	if got := testkit.Report(t, append(paths, writeLoop(t, resumed).run)...).Totals; got.Runs != 5 {
+		t.Errorf("totals are %+v, want 5 runs", got)
+	}
+}
+
+func TestFullsendJoinsAJobLogToARenamedRun(t *testing.T) {
+	loop := synth.New(3).Loop(noFile, noFile)
+	loop.Iterations[0].Strays = 2
+	want := testkit.ByIteration(testkit.Report(t, writeLoop(t, loop).job))
+	cases := map[string]func(w writtenLoop) []string{
+		"another name": func(w writtenLoop) []string { return []string{w.rename("nightly").job} },
+		"a longer name, and a log without transcripts": func(w writtenLoop) []string {
+			w.replace("../job.log", "Saved transcript", "Kept")
+			return []string{w.rename("copy of " + loop.ID + " (1)").job}
+		},
+		"an archive of the run's own files": func(w writtenLoop) []string {
+			return []string{zipFolder(w.t, w.run), filepath.Join(w.job, "job.log")}
+		},
+	}
+	for name, change := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := testkit.Report(t, change(writeLoop(t, loop))...)
+			if found := testkit.ByIteration(r); !slices.Equal(found, want) || r.Coverage.StraysUnknown != 0 {
+				t.Errorf("findings are %q and strays unknown for %d runs, want %q and 0", found, r.Coverage.StraysUnknown, want)
 			}
 		})
 	}

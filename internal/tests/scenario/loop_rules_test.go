@@ -54,6 +54,15 @@ func (w writtenLoop) remove(patterns ...string) {
 	}
 }
 
+// rename gives the run's folder another name.
+func (w writtenLoop) rename(name string) writtenLoop {
+	w.t.Helper()
+	renamed := filepath.Join(w.job, name)
+	testkit.Must(w.t, os.Rename(w.run, renamed))
+	w.run = renamed
+	return w
+}
+
 func turnOf(l *synth.Loop, iteration int) *synth.Turn {
 	return &l.Iterations[iteration-1].Session.Turns[0]
 }
