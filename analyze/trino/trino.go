@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	connectTimeout = 20 * time.Second
+	connectTimeout = time.Minute // a cluster that is cold or busy is slow with its first query
 	dropTimeout    = time.Minute
 	// abandonedAfter is the age at which a schema is taken to be that of a process that was killed.
 	abandonedAfter = 24 * time.Hour
@@ -55,22 +55,14 @@ func Open(ctx context.Context, address string) (*Engine, error) {
 	return e, nil
 }
 
-func (e *Engine) schemas(ctx context.Context) (names []string, err error) {
+func (e *Engine) schemas(ctx context.Context) ([]string, error) {
 	ctx, stop := context.WithTimeout(ctx, connectTimeout)
 	defer stop()
-	rows, err := e.db.QueryContext(ctx, "SHOW SCHEMAS LIKE 'inquest%'")
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
+	const query = `SELECT coalesce(array_join(array_agg(schema_name), ' '), '')
+FROM information_schema.schemata WHERE schema_name LIKE 'inquest%'`
+	var names string
+	err := e.db.QueryRowContext(ctx, query).Scan(&names)
+	return strings.Fields(names), err
 }
 
 var scratchSchema = regexp.MustCompile(`^inquest_(\d{10})_[a-z2-7]{12}$`)
