@@ -7,13 +7,13 @@ import (
 	"github.com/inquest/inquest/ingest/table"
 )
 
-// RedactedLine is the damage that fullsend does itself: its pattern for a header's secret
+// redactedLine is the damage that fullsend does itself: its pattern for a header's secret
 // takes all up to the next white space, which in compact JSON can be the rest of the line.
-const RedactedLine = "redacted-line"
+const redactedLine = "redacted-line"
 
 func blameRedaction(d *ingest.Damage) {
 	if d.Kind == ingest.BadLine && (bytes.HasSuffix(d.Text, []byte("...")) || bytes.HasSuffix(d.Text, []byte("***"))) {
-		d.Kind, d.Detail = RedactedLine, "fullsend's redaction cut a line for good"
+		d.Kind, d.Detail = redactedLine, "fullsend's redaction cut a line for good"
 	}
 }
 

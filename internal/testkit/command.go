@@ -153,13 +153,3 @@ func Query[Row any](t testing.TB, query string, arguments ...string) []Row {
 	t.Helper()
 	return JSON[[]Row](New(t), append([]string{"sql", query}, arguments...)...)
 }
-
-// Of returns the findings of one rule.
-func Of(r *result.Report, rule string) (findings []result.Finding) {
-	for _, f := range r.Findings {
-		if f.Rule == rule {
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}

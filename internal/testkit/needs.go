@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// Unavailable skips a test that lacks something, and says what. In CI nothing may be lacking, so there it fails.
+// Unavailable skips a test that lacks something, and says what. Under INQUEST_NO_SKIP, which CI sets, it fails.
 func Unavailable(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("INQUEST_NO_SKIP") != "" {

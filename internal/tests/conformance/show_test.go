@@ -15,16 +15,10 @@ func TestShowTellsARealIncident(t *testing.T) {
 	r := testkit.Report(t, logs)
 	id := r.Incidents[0].ID[:8]
 	text := strings.Join(strings.Fields(shell.Expect(0, "show", id, logs).Stdout), " ")
-	for _, phrase := range []string{
+	testkit.WantPhrases(t, text,
 		"BLOCKED", "session-12f38aae", "└ 547b76c2", "Timeline", "escalation-storm", "547b76c2 turn aborted", "spliced call call_4_108_0",
 		"wedged-session", "unmatched-step", "compaction-failure", "bash failed × 88", `"type":"agent/inbox/spliced","seq":181`,
-	} {
-		_, rest, found := strings.Cut(text, phrase)
-		if !found {
-			t.Fatalf("%q is missing from:\n%s", phrase, text)
-		}
-		text = rest
-	}
+	)
 	d := testkit.JSON[result.Dossier](shell, "show", id, logs)
 	if accrued := d.Timeline[len(d.Timeline)-1].Accrued; accrued != r.Totals.Tokens.Total() || len(d.Passages) != len(r.Findings) {
 		t.Errorf("%d tokens and %d passages, want %d and %d", accrued, len(d.Passages), r.Totals.Tokens.Total(), len(r.Findings))

@@ -18,6 +18,23 @@ import (
 	"github.com/inquest/inquest/internal/testkit"
 )
 
+// zipFolder archives the contents of a folder.
+func zipFolder(t *testing.T, folder string) string {
+	t.Helper()
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	testkit.Must(t, archive.AddFS(os.DirFS(folder)))
+	testkit.Must(t, archive.Close())
+	return testkit.Write(t, filepath.Join(t.TempDir(), "artifact.zip"), content.Bytes())
+}
+
+// frameOf compresses text into one zstd frame.
+func frameOf(t *testing.T, text string) []byte {
+	encoder, err := zstd.NewWriter(nil)
+	testkit.Must(t, err)
+	return encoder.EncodeAll([]byte(text), nil)
+}
+
 func tarOf(t *testing.T, folder string, compress func(io.Writer) io.WriteCloser) []byte {
 	var packed bytes.Buffer
 	stream := compress(&packed)
@@ -36,11 +53,10 @@ func zstded(w io.Writer) io.WriteCloser {
 func TestArchivesReadLikeFolders(t *testing.T) {
 	t.Parallel()
 	samples := testkit.Root("samples")
-	var zipped bytes.Buffer
-	entries := zip.NewWriter(&zipped)
-	testkit.Must(t, errors.Join(entries.AddFS(os.DirFS(samples)), entries.Close()))
 	want := gistOf(t, samples)
-	for name, content := range map[string][]byte{"a.ZIP": zipped.Bytes(), "a.tar.gz": tarOf(t, samples, gzipped), "a.tar.zst": tarOf(t, samples, zstded)} {
+	for name, content := range map[string][]byte{
+		"a.ZIP": testkit.Read(t, zipFolder(t, samples)), "a.tar.gz": tarOf(t, samples, gzipped), "a.tar.zst": tarOf(t, samples, zstded),
+	} {
 		wantGist(t, want, testkit.Write(t, filepath.Join(t.TempDir(), name), content))
 	}
 }

@@ -4,10 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/inquest/inquest/internal/testkit"
 )
 
 // Version 7 UUIDs, in the order of their times.
@@ -101,9 +97,7 @@ func TestCodexForks(t *testing.T) {
 	parent := oneRollout(codexReply, codexCount(1, 1))[rolloutPath(codexParent)]
 	base := fmt.Sprintf(`,"history_base":{"thread_id":%q,"end_ordinal_exclusive":3,"end_byte_offset":%d}`, codexParent, len(parent))
 	fork := rollout(3, codexMeta(codexChild, codexPaginated+base), codexCount(1, 1), codexReply, codexCount(10, 11))
-	encoder, err := zstd.NewWriter(nil)
-	testkit.Must(t, err)
-	packed := string(encoder.EncodeAll([]byte(parent), nil))
+	packed := string(frameOf(t, parent))
 	runHarnessCases(t, []harnessCase{
 		{name: "an archived and compressed parent", output: 11, files: map[string]string{
 			rolloutPath(codexChild): fork, "archived_sessions/rollout-2026-03-01T10-00-00-" + codexParent + ".jsonl.zst": packed,

@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,16 +12,6 @@ import (
 	"github.com/inquest/inquest/internal/synth"
 	"github.com/inquest/inquest/internal/testkit"
 )
-
-// zipFolder archives the contents of a folder.
-func zipFolder(t *testing.T, folder string) string {
-	t.Helper()
-	var content bytes.Buffer
-	archive := zip.NewWriter(&content)
-	testkit.Must(t, archive.AddFS(os.DirFS(folder)))
-	testkit.Must(t, archive.Close())
-	return testkit.Write(t, filepath.Join(t.TempDir(), "artifact.zip"), content.Bytes())
-}
 
 func TestFullsendCountsARunOnce(t *testing.T) {
 	loop := func() *synth.Loop { return synth.New(3).Loop(noAction, noFile, "") }
@@ -39,8 +27,7 @@ func TestFullsendCountsARunOnce(t *testing.T) {
 		},
 		"a copy from the middle of the run": func(w writtenLoop) []string {
 			w.remove("metrics.json", "iteration-3", "iteration-2/transcripts")
-			path := filepath.Join(w.run, "run-telemetry.jsonl")
-			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[:2]...))
+			w.keepLines("run-telemetry.jsonl", 0, 2)
 			return []string{w.job, whole.job}
 		},
 		"a copy without telemetry": func(w writtenLoop) []string {
@@ -56,8 +43,7 @@ func TestFullsendCountsARunOnce(t *testing.T) {
 			return []string{w.job, whole.job}
 		},
 		"a copy that lacks the first span": func(w writtenLoop) []string {
-			path := filepath.Join(w.run, "run-telemetry.jsonl")
-			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[1:]...))
+			w.keepLines("run-telemetry.jsonl", 1, 5)
 			return []string{w.job, whole.job}
 		},
 		"the telemetry in one place and the rest in another": func(w writtenLoop) []string {
@@ -74,8 +60,7 @@ func TestFullsendCountsARunOnce(t *testing.T) {
 			return []string{w.job}
 		},
 		"a carried-over transcript that grew": func(w writtenLoop) []string {
-			path := testkit.Glob(w.t, w.run, "iteration-1/transcripts/*")[0]
-			testkit.Write(w.t, path, slices.Concat(bytes.SplitAfter(testkit.Read(w.t, path), []byte("\n"))[:4]...))
+			w.keepLines("iteration-1/transcripts/*", 0, 4)
 			return []string{w.job}
 		},
 		"no transcripts": func(w writtenLoop) []string {

@@ -9,18 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/internal/synth"
 	"github.com/inquest/inquest/internal/testkit"
 )
-
-func frameOf(t *testing.T, text string) []byte {
-	encoder, err := zstd.NewWriter(nil)
-	testkit.Must(t, err)
-	return encoder.EncodeAll([]byte(text), nil)
-}
 
 func TestBadFilesAreNamedAndTheRestIsRead(t *testing.T) {
 	t.Parallel()

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,57 +10,6 @@ import (
 	"github.com/inquest/inquest/internal/synth"
 	"github.com/inquest/inquest/internal/testkit"
 )
-
-const (
-	noAction = "FAIL: schema validation error: 'action' is a required property"
-	noFile   = "FAIL: output/agent-result.json not found"
-)
-
-// A writtenLoop is a run on disk, with its job log beside it in job.
-type writtenLoop struct {
-	synth.Written
-	t        *testing.T
-	job, run string
-}
-
-func writeLoop(t *testing.T, loop *synth.Loop) writtenLoop {
-	t.Helper()
-	written, err := synth.WriteLoops(t.TempDir(), loop)
-	testkit.Must(t, err)
-	return writtenLoop{written, t, filepath.Dir(written.Paths[0]), written.Paths[0]}
-}
-
-// replace edits the files of the run that match a pattern, of which some must hold the text.
-func (w writtenLoop) replace(pattern, text, with string) {
-	w.t.Helper()
-	found := false
-	for _, path := range testkit.Glob(w.t, w.run, pattern) {
-		content := string(testkit.Read(w.t, path))
-		found = found || strings.Contains(content, text)
-		testkit.Write(w.t, path, strings.ReplaceAll(content, text, with))
-	}
-	if !found {
-		w.t.Fatalf("%s does not hold %q", pattern, text)
-	}
-}
-
-func (w writtenLoop) remove(patterns ...string) {
-	w.t.Helper()
-	for _, pattern := range patterns {
-		for _, path := range testkit.Glob(w.t, w.run, pattern) {
-			testkit.Must(w.t, os.RemoveAll(path))
-		}
-	}
-}
-
-// rename gives the run's folder another name.
-func (w writtenLoop) rename(name string) writtenLoop {
-	w.t.Helper()
-	renamed := filepath.Join(w.job, name)
-	testkit.Must(w.t, os.Rename(w.run, renamed))
-	w.run = renamed
-	return w
-}
 
 func turnOf(l *synth.Loop, iteration int) *synth.Turn {
 	return &l.Iterations[iteration-1].Session.Turns[0]

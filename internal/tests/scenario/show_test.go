@@ -33,17 +33,6 @@ func shownText(t *testing.T, arguments ...string) (words string, lines int) {
 	return strings.Join(strings.Fields(out), " "), lines
 }
 
-func wantPhrases(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	rest := text
-	for _, phrase := range phrases {
-		var found bool
-		if _, rest, found = strings.Cut(rest, phrase); !found {
-			t.Fatalf("%q is missing or out of order in:\n%s", phrase, text)
-		}
-	}
-}
-
 func evidenceLine(p result.Passage) string {
 	if at := slices.IndexFunc(p.Lines, func(line result.SourceLine) bool { return line.Number == p.Line }); at >= 0 {
 		return p.Lines[at].Text
@@ -74,9 +63,9 @@ func TestShowFoldsAndAddsUpInEveryHarness(t *testing.T) {
 				t.Errorf("%d calls, %d tokens accrued and %d spent; want %d and %d", calls, accrued, d.Tokens.Total(), written.Calls, total)
 			}
 			text, _ := shownText(t, d.ID, s.dir)
-			wantPhrases(t, text, "failed × 88", "error-storm", d.Rules[0].Advice, "Evidence")
+			testkit.WantPhrases(t, text, "failed × 88", "error-storm", d.Rules[0].Advice, "Evidence")
 			if p := d.Passages[0]; format.Source == "opencode" {
-				wantPhrases(t, text, "it is a database", "Stored excerpt:", lockedOut.Output)
+				testkit.WantPhrases(t, text, "it is a database", "Stored excerpt:", lockedOut.Output)
 			} else if !strings.Contains(evidenceLine(p), lockedOut.Output) {
 				t.Errorf("passage %+v", p)
 			}
@@ -91,7 +80,7 @@ func TestShowFoldsACycle(t *testing.T) {
 	session.Turns = append(session.Turns, s.repeating(30, lockedOut, synth.Call{Tool: synth.ReadFile, Input: "Makefile", Output: "all:"}))
 	s.write(synth.Pi, session)
 	text, _ := shownText(t, session.ID, s.dir)
-	wantPhrases(t, text, "bash failed × 30 in a cycle", "read × 30 in a cycle")
+	testkit.WantPhrases(t, text, "bash failed × 30 in a cycle", "read × 30 in a cycle")
 }
 
 func TestShowResolvesIDs(t *testing.T) {
@@ -122,13 +111,13 @@ func TestShowResolvesIDs(t *testing.T) {
 	if got := dossierOf(t, narrower[:8], s.dir).ID; got != r.Incidents[0].ID {
 		t.Errorf("%s shows %s", narrower, got)
 	}
-	wantPhrases(t, shell.Expect(2, "show", "buil", s.dir).Stderr, "could mean 2", "build-2")
+	testkit.WantPhrases(t, shell.Expect(2, "show", "buil", s.dir).Stderr, "could mean 2", "build-2")
 	selectors := regexp.MustCompile(`twin@\w+`).FindAllString(shell.Expect(2, "show", "twin", s.dir).Stderr, -1)
 	if len(selectors) != 2 || dossierOf(t, selectors[0], s.dir).Tree[0].Path == dossierOf(t, selectors[1], s.dir).Tree[0].Path {
 		t.Errorf("%q do not select the two runs", selectors)
 	}
-	wantPhrases(t, shell.Expect(2, "show", "x' OR '%", s.dir).Stderr, "no run, session, incident or finding")
-	wantPhrases(t, shell.Expect(2, "show").Stderr, "needs the ID")
+	testkit.WantPhrases(t, shell.Expect(2, "show", "x' OR '%", s.dir).Stderr, "no run, session, incident or finding")
+	testkit.WantPhrases(t, shell.Expect(2, "show").Stderr, "needs the ID")
 	shell.Expect(3, "show", "build", t.TempDir())
 }
 
@@ -142,7 +131,7 @@ func TestShowSurvivesAThousandLevels(t *testing.T) {
 		t.Errorf("%d nodes, the last at depth %d", len(tree), tree[len(tree)-1].Depth)
 	}
 	text, lines := shownText(t, run.ID, s.dir)
-	if wantPhrases(t, text, "(1000)"); lines > 110 {
+	if testkit.WantPhrases(t, text, "(1000)"); lines > 110 {
 		t.Errorf("%d lines", lines)
 	}
 	if _, lines := shownText(t, run.ID, s.dir, "--all"); lines < 3000 {
@@ -157,7 +146,7 @@ func TestShowSummarisesAroundFindings(t *testing.T) {
 	session.Turns[60] = s.repeating(12, lockedOut)
 	s.write(synth.ClaudeCode, session)
 	text, lines := shownText(t, session.ID, s.dir)
-	if wantPhrases(t, text, "more entries", "failed × 12", "error-storm", "more entries", "--all"); lines > 110 {
+	if testkit.WantPhrases(t, text, "more entries", "failed × 12", "error-storm", "more entries", "--all"); lines > 110 {
 		t.Errorf("%d lines", lines)
 	}
 	if text, _ := shownText(t, session.ID, s.dir, "--all"); strings.Contains(text, "more entries") {
@@ -181,7 +170,7 @@ func TestShowListsTheAttemptsOfALoop(t *testing.T) {
 		t.Errorf("the attempts add up to %d tokens and $%f, not %d and $%f", tokens, cost, written.Tokens.Total(), *d.CostUSD)
 	}
 	text, _ := shownText(t, loop.ID, s.dir)
-	wantPhrases(t, text, "Attempts 1 failed: FAIL: no summary", "$", "2 failed: FAIL: no tests", "$", "3 passed", "$", "Timeline")
+	testkit.WantPhrases(t, text, "Attempts 1 failed: FAIL: no summary", "$", "2 failed: FAIL: no tests", "$", "3 passed", "$", "Timeline")
 }
 
 func TestShowRereadsWhereverTheLogLies(t *testing.T) {
@@ -234,7 +223,7 @@ func TestShowGivesTheExcerptWhenTheLogIsGone(t *testing.T) {
 	}
 	testkit.Must(t, os.Remove(log))
 	text, _ := shownText(t, id, store)
-	wantPhrases(t, text, "failed × 12", "The source is not shown", "Stored excerpt:", lockedOut.Output)
+	testkit.WantPhrases(t, text, "failed × 12", "The source is not shown", "Stored excerpt:", lockedOut.Output)
 }
 
 func TestShowKeepsSecretsAndTextInert(t *testing.T) {
@@ -272,6 +261,6 @@ func TestShowKeepsSecretsAndTextInert(t *testing.T) {
 		}
 	}
 	for _, quoted := range []string{"Bearer [redacted]", "│ [redacted]", "holds credentials"} {
-		wantPhrases(t, all, quoted)
+		testkit.WantPhrases(t, all, quoted)
 	}
 }

@@ -3,9 +3,33 @@ package testkit
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"testing"
 
 	"github.com/inquest/inquest/internal/result"
 )
+
+// WantPhrases ends the test unless text has the phrases, in that order.
+func WantPhrases(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	rest := text
+	for _, phrase := range phrases {
+		var found bool
+		if _, rest, found = strings.Cut(rest, phrase); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", phrase, text)
+		}
+	}
+}
+
+// Of returns the findings of one rule.
+func Of(r *result.Report, rule string) (findings []result.Finding) {
+	for _, f := range r.Findings {
+		if f.Rule == rule {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
 
 // ByIteration lists a report's findings in a sorted form that tests can spell out: "warning cold-retry 2" for
 // each iteration that a finding names, and just "error validation-exhausted" where it names none.
