@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/inquest/inquest/internal/sqltext"
 	"github.com/inquest/inquest/queries"
 )
@@ -35,19 +37,18 @@ func (a *Analysis) declareViews() {
 	a.views["findings"] = &view{View: queries.View{Name: "findings"}, build: a.findingsQuery}
 }
 
-// defineViewsIn defines every view that query names, other than self, and those that they name.
+// defineViewsIn defines every view that query names, other than self, and those that they name, side by side.
 func (a *Analysis) defineViewsIn(ctx context.Context, query, self string) error {
+	var group errgroup.Group
 	for name := range queries.Names(query) {
-		v := a.views[name]
-		if v == nil || name == self {
-			continue
-		}
-		v.once.Do(func() { v.failure = a.define(ctx, v) })
-		if v.failure != nil {
-			return v.failure
+		if v := a.views[name]; v != nil && name != self {
+			group.Go(func() error {
+				v.once.Do(func() { v.failure = a.define(ctx, v) })
+				return v.failure
+			})
 		}
 	}
-	return nil
+	return group.Wait()
 }
 
 func (a *Analysis) define(ctx context.Context, v *view) (err error) {

@@ -5,7 +5,7 @@
 WITH repeats AS (
   SELECT row_key, log_id, coalesce(line, 0) AS line
   FROM countable_EACH
-  WHERE row_key IN (SELECT row_key FROM countable_EACH GROUP BY row_key HAVING count(*) > 1)
+  WHERE row_key IN (SELECT row_key FROM shared_EACH)
 ), ranked AS (
   SELECT l.log_id, 4294967296 * row_number() OVER (ORDER BY m.started_at, m.ended_at, l.identity, l.copy_number) AS precedence
   FROM logs l
