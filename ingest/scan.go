@@ -24,6 +24,8 @@ type Scanner[R any] struct {
 	// Spends reports whether a line can bear on spend. When only that is wanted, other lines are
 	// counted without being decoded. Optional.
 	Spends func(line []byte) bool
+	// Restates reports whether a line may only repeat what an earlier one spent. It is then offered to Handler.SetAside. Optional.
+	Restates func(line []byte) bool
 
 	batches sync.Pool
 }
@@ -44,6 +46,7 @@ type entry[R any] struct {
 	damaged []byte
 	parsed  bool
 	passed  bool
+	offered bool
 }
 
 type batch[R any] struct {
@@ -61,6 +64,8 @@ type Handler[R any] struct {
 	Damage func(Damage)
 	// Needs reports whether the next line must be decoded even though it spends nothing. Optional.
 	Needs func() bool
+	// SetAside reports whether it has taken a line that Restates, which is then not decoded.
+	SetAside func(line []byte) bool
 }
 
 // Scan reads stream, which is file or its decompressed content, to its end or until the file is refused.
@@ -147,8 +152,9 @@ func (s *Scanner[R]) decode(b *batch[R], skim bool) {
 		}
 		e := &b.entries[len(b.entries)-1]
 		e.line, e.number = Line{text, end, raw[len(raw)-1] != '\n'}, b.lines
-		e.passed = skim && text[0] == '{' && text[len(text)-1] == '}' && !s.Spends(text)
-		if !e.passed {
+		passable := skim && text[0] == '{' && text[len(text)-1] == '}'
+		e.offered = passable && s.Restates != nil && s.Restates(text)
+		if e.passed = e.offered || passable && !s.Spends(text); !e.passed {
 			s.decodeEntry(&b.cursor, e)
 		}
 	}
@@ -186,7 +192,7 @@ func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handle
 			return false
 		}
 		file.Line = first + e.number
-		if e.passed && handler.Needs != nil && handler.Needs() {
+		if e.passed && (handler.Needs != nil && handler.Needs() || e.offered && !handler.SetAside(e.line.Text)) {
 			s.decodeEntry(&b.cursor, e)
 		}
 		if e.passed {

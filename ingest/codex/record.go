@@ -13,7 +13,7 @@ import (
 // Openings are how records begin.
 var Openings = []string{`{"timestamp":"`}
 
-var scanner = ingest.Scanner[record]{Decode: decodeRecord, Opening: Openings, Spends: spends}
+var scanner = ingest.Scanner[record]{Decode: decodeRecord, Opening: Openings, Spends: spends, Restates: isLoneCount}
 
 // spends passes over items and display events, unless a count was glued to the end of a torn one.
 func spends(line []byte) bool {
@@ -21,16 +21,32 @@ func spends(line []byte) bool {
 	return !idle(line) || bytes.Contains(line[max(len(line)-countWithin, 0):], []byte(`kens"`))
 }
 
+// isLoneCount reports whether a line opens as a token_count, and has no other record glued to it.
+func isLoneCount(line []byte) bool {
+	const longest = 2048
+	return len(line) < longest && bytes.HasPrefix(typeOnwards(line), []byte(eventOpening+`token_count"`)) &&
+		!bytes.Contains(line[timeEnd:], []byte(`mestamp"`))
+}
+
+const (
+	timeEnd      = 37 // in the envelope as Codex writes it
+	eventOpening = `event_msg","payload":{"type":"`
+)
+
+// typeOnwards returns a little of a line from the value of its type on, or nothing if that is not in its usual place.
+func typeOnwards(line []byte) []byte {
+	const typesWithin = 128
+	if len(line) < typesWithin {
+		return nil
+	}
+	_, kind, _ := bytes.Cut(line[timeEnd:typesWithin], []byte(`ype":"`)) // from a letter that nothing before it has
+	return kind
+}
+
 // idle reports whether a line opens as a record that has no bearing on spend.
 func idle(line []byte) bool {
-	const timeEnd, typesWithin = 37, 128 // in the envelope as Codex writes it
-	if len(line) < typesWithin {
-		return false
-	}
-	start := line[timeEnd:typesWithin]
-	const key = `ype":"` // from a letter that nothing before it has
-	_, kind, _ := bytes.Cut(start, []byte(key))
-	if event, isEvent := bytes.CutPrefix(kind, []byte(`event_msg","payload":{"type":"`)); isEvent {
+	kind := typeOnwards(line)
+	if event, isEvent := bytes.CutPrefix(kind, []byte(eventOpening)); isEvent {
 		return len(event) > 0 && event[0] != 't' // token_count, task_started, thread_settings_applied
 	}
 	return bytes.HasPrefix(kind, []byte(`response_item"`)) || bytes.HasPrefix(kind, []byte(`world_state"`))

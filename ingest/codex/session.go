@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"unicode/utf8"
@@ -32,15 +33,19 @@ type session struct {
 // read reads log's file and returns its header.
 func read(log *ingest.Log) header {
 	s := session{log: log, failedCalls: map[table.Ref]bool{}}
+	s.spend.aside = asides.Get().(*bytes.Buffer)
+	s.spend.aside.Reset()
+	defer asides.Put(s.spend.aside)
 	row := &log.Session
 	row.Harness = Name
 	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = table.Heals, table.Blocks, table.Heals
 	stream, release := textOf(log.File)
 	defer release()
 	scanner.Scan(log.File, stream, ingest.Handler[record]{
-		Record: s.apply,
-		Damage: s.damage,
-		Needs:  func() bool { return !s.begun || s.awaitsOwnResponse() },
+		Record:   s.apply,
+		Damage:   s.damage,
+		Needs:    func() bool { return !s.begun || s.awaitsOwnResponse() },
+		SetAside: s.spend.setAside,
 	})
 	log.File.Blank()
 	s.log.EndTurn()

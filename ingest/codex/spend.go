@@ -1,10 +1,13 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
+	"sync"
 
 	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/ingest/table"
+	"github.com/inquest/inquest/internal/jsonscan"
 )
 
 // spend counts each response once. Newer releases write a token_usage_record and then a token_count for it,
@@ -19,6 +22,49 @@ type spend struct {
 	recorded   counters
 	recordedIn table.Ref
 	responded  bool
+	// aside has token_count lines that are yet to be decoded. answered says that the last of them came after the latest record.
+	aside    *bytes.Buffer
+	answered bool
+}
+
+var asides = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// setAside keeps the token_count that follows a record. It pays nothing, and matters only to a later one that has no record.
+func (p *spend) setAside(line []byte) bool {
+	const room = 1 << 20
+	if p.recorded == (counters{}) || p.recordedIn != p.turn || p.answered || p.aside.Len() > room {
+		return false
+	}
+	p.aside.Write(line)
+	p.aside.WriteByte('\n')
+	p.answered = true
+	return true
+}
+
+// catchUp follows the counts that were set aside.
+func (p *spend) catchUp() {
+	var r record
+	moved := false
+	for line := range bytes.Lines(p.aside.Bytes()) {
+		c := jsonscan.On(line)
+		decodeRecord(c, &r)
+		if moved = c.End() == nil && p.isNew(&r); moved {
+			p.last, p.total = r.last, r.total
+		}
+	}
+	if moved && p.answered {
+		p.recorded = counters{}
+	}
+	p.aside.Reset()
+	p.answered = false
+}
+
+// isNew reports whether a token_count says more than the one before.
+func (p *spend) isNew(r *record) bool {
+	if r.total == (counters{}) {
+		return r.last != counters{} && r.last != p.last
+	}
+	return r.total != p.total
 }
 
 func (p *spend) noteTurn(id []byte) {
@@ -33,7 +79,7 @@ func (s *session) awaitsOwnResponse() bool { return s.header.base != nil && !s.s
 
 func (s *session) usageRecord(at table.Origin, r *record) {
 	p := &s.spend
-	p.recorded, p.recordedIn, p.responded = r.usage, p.turn, true
+	p.recorded, p.recordedIn, p.responded, p.answered = r.usage, p.turn, true, false
 	key := table.Key(Name).And(r.response)
 	if !ingest.IsRandom(r.response) {
 		key = r.usage.key(key.With(int64(p.scope), int64(at.Time)))
@@ -43,11 +89,11 @@ func (s *session) usageRecord(at table.Origin, r *record) {
 
 func (s *session) tokenCount(at table.Origin, r *record) {
 	p, none := &s.spend, counters{}
-	spent := r.last
-	switch {
-	case r.total == none && (r.last == none || r.last == p.last), r.total != none && r.total == p.total:
+	if p.catchUp(); !p.isNew(r) {
 		return
-	case r.last == none:
+	}
+	spent := r.last
+	if r.last == none {
 		spent = r.total.since(p.total)
 	}
 	restated := p.recorded != none && (p.recordedIn == p.turn || p.recorded == spent) || s.awaitsOwnResponse()
