@@ -39,11 +39,11 @@ func Overtaken(ctx context.Context, engine Querier, later, earlier Layer) ([]Wat
 	return watches(ctx, engine, fmt.Sprintf(overtakenQuery, later.Select(files), later.Select(logs), earlier.Select(files), earlier.Select(logs)))
 }
 
-const readingsQuery = `SELECT f.unit_id, f.host, f.path, s.identity, [f.bytes, f.records, s.completeness, d.n, r.n] AS state
+const readingsQuery = `SELECT f.unit_id, f.host, f.path, s.identity, [f.bytes, f.records, s.completeness, d.lines, r.lines] AS state
 FROM (%s) f
 JOIN (%s) s USING (file_id)
-LEFT JOIN (SELECT log_id, count(*) AS n FROM (%s) GROUP BY log_id) d USING (log_id)
-LEFT JOIN (SELECT log_id, count(*) AS n FROM (%s) GROUP BY log_id) r USING (log_id)
+LEFT JOIN (SELECT log_id, sum(hash(line)) AS lines FROM (%s) GROUP BY log_id) d USING (log_id)
+LEFT JOIN (SELECT log_id, sum(hash(line)) AS lines FROM (%s) GROUP BY log_id) r USING (log_id)
 WHERE f.status IN ('whole', 'partial') AND f.path IN (SELECT path FROM (%s))`
 
 const changedQuery = `WITH pairs AS (
@@ -52,7 +52,7 @@ const changedQuery = `WITH pairs AS (
 SELECT DISTINCT unit_id, path, identity, host, path FROM pairs WHERE unit_id IN (SELECT unit_id FROM pairs WHERE differs)`
 
 // Changed lists the logs of earlier that later has read at the same path, in a unit that is no longer as it was.
-// A repair can keep a file's size, but not its defects and results too.
+// A repair can keep a file's size, but not the lines of its defects and results too. It needs DuckDB.
 func Changed(ctx context.Context, engine Querier, later, earlier Layer) ([]Watch, error) {
 	readings := func(l Layer) string {
 		return fmt.Sprintf(readingsQuery, l.Select(table.Files.Table), l.Select(table.Sessions.Table),

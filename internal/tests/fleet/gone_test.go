@@ -104,6 +104,17 @@ func TestARepairCountsAfterTheMachineWasRenamed(t *testing.T) {
 	}
 }
 
+func TestARepairThatKeepsTheSizeCountsUnderAnotherName(t *testing.T) {
+	t.Parallel()
+	s, logs := newSite(t), testkit.Copy(t, testkit.Shared(t, "corpus", "codex", "broken-output-first"))
+	s.collect("--as-host", "old", logs)
+	s.Expect(0, "repair", "--apply", "--assume-stopped", logs)
+	s.collect("--as-host", "renamed", logs)
+	if found := testkit.Of(s.report(s.store), "orphan-tool-result"); len(found) > 0 {
+		t.Errorf("still reported: %s", found[0].Message)
+	}
+}
+
 func TestADeletedUnreadableFileIsForgotten(t *testing.T) {
 	t.Parallel()
 	s, logs := newSite(t), t.TempDir()
