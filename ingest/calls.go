@@ -19,6 +19,8 @@ type callIndex struct {
 
 func (c *callIndex) unpaired() int64 { return int64(c.latest) - c.answered + c.surplus }
 
+var callIndexes Indexes[announced]
+
 type announced struct {
 	ordinal  table.Ref
 	key      table.Ref
@@ -32,7 +34,7 @@ type announced struct {
 // A reader that learns more of a call later announces it first and passes it to Call then.
 func (l *Log) Announce(c *table.Call, input []byte) (reused bool) {
 	if l.calls.byID == nil {
-		l.calls.byID = map[table.Ref]announced{}
+		l.calls.byID = callIndexes.Borrow()
 	}
 	l.calls.latest++
 	c.Ordinal, c.InputHash = l.calls.latest, table.Key(c.Tool).And(input)

@@ -50,13 +50,22 @@ func (c *chunker) next(buffer []byte) ([]byte, error) {
 		if len(buffer) < chunkSize {
 			continue
 		}
-		if bytes.IndexByte(buffer[searched:], '\n') >= 0 {
-			end := bytes.LastIndexByte(buffer, '\n') + 1
+		if last := lastNewline(buffer[searched:]); last >= 0 {
+			end := searched + last + 1
 			c.carry = append(c.carry, buffer[end:]...)
 			return buffer[:end], nil
 		}
 		searched = len(buffer)
 	}
+}
+
+// lastNewline goes back by blocks, since only a forward search uses vector instructions.
+func lastNewline(text []byte) int {
+	const block = 512
+	for len(text) > block && bytes.IndexByte(text[len(text)-block:], '\n') < 0 {
+		text = text[:len(text)-block]
+	}
+	return bytes.LastIndexByte(text, '\n')
 }
 
 // grow makes room for a long line in few steps, since each leaves the old buffer behind.

@@ -21,7 +21,7 @@ func (c *callIndex) describeFailure(r *table.Result, call announced) {
 	r.Tool, r.Excerpt = call.tool, excerpt.Of(text)
 	r.Signature = excerpt.Signature(r.Excerpt)
 	f := failure{sameInput: table.Key(r.Signature, excerpt.Signature(tail)).With(int64(call.input))}
-	lower := strings.ToLower(r.Excerpt)
+	lower := strings.ToLower(strings.TrimSuffix(r.Excerpt, "…")) // much faster on ASCII alone
 	if len(text) >= terse && !mentions(lower, "does not exist", "no such file") || mentions(lower, "tool") {
 		f.sameWords = table.Key(call.tool, r.Excerpt, tail)
 	}

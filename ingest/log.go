@@ -151,6 +151,7 @@ func (l *Log) Close() {
 	l.closeTurn()
 	l.calls.flush(l.unit.rows)
 	l.Session.Unpaired = l.calls.unpaired()
+	callIndexes.Return(l.calls.byID)
 	l.closed, l.calls = true, callIndex{}
 	s := &l.Session
 	if l.main.Records() == 0 && s.Kind != table.RunLog {

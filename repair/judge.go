@@ -41,7 +41,10 @@ func menderOf(source string) *mend.Mender {
 }
 
 // Repairable reports whether repair --apply mends an occurrence.
-func Repairable(o result.Occurrence) bool { return judge(o).Mends }
+func Repairable(o result.Occurrence) bool {
+	mender := menderOf(o.Source)
+	return mender != nil && mender.Judge(o).Mends && untouchable(o.Source, o.Path, o.Archived) == ""
+}
 
 // Symptom reports whether an occurrence can follow from a fault in its file. A session that is denied access does not.
 func Symptom(o result.Occurrence) bool {

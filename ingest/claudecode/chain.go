@@ -34,6 +34,8 @@ type node struct {
 	thinking uint32
 }
 
+var nodeIndexes ingest.Indexes[node]
+
 type link struct {
 	self, parent table.Ref
 	defect       table.Defect
@@ -42,7 +44,7 @@ type link struct {
 // add reports whether the record is new.
 func (c *chain) add(log *ingest.Log, at table.Origin, r *record) bool {
 	if c.nodes == nil {
-		c.nodes = make(map[table.Ref]node, 64)
+		c.nodes = nodeIndexes.Borrow()
 	}
 	self, parent := table.Ref(0).And(r.uuid), table.Ref(0)
 	if _, seen := c.nodes[self]; seen {

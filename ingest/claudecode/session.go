@@ -200,6 +200,7 @@ func (s *session) finish() {
 	}
 	s.chain.finish(s.log)
 	s.refusal.report(s.log, &s.chain)
+	nodeIndexes.Return(s.chain.nodes)
 	s.meter.finish(s.log)
 }
 

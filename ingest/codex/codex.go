@@ -45,6 +45,9 @@ func ReadInto(log *ingest.Log) { read(log) }
 
 // IsHead reports whether a file's first bytes are those of a rollout, even one that has lost its header.
 func IsHead(head []byte) bool {
+	if !bytes.Contains(head, []byte(`yload"`)) { // spares the files of other formats a parse
+		return false
+	}
 	for line := range ingest.FirstLines(head) {
 		c, known, wrapped := jsonscan.On(line), false, false
 		for key := range c.Fields {

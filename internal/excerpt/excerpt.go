@@ -18,6 +18,7 @@ func Of(text string) string { return OfLength(text, maxLength) }
 
 // OfLength is Of with a limit in bytes of the caller's choice.
 func OfLength(text string, limit int) string {
+	mark := ""
 	// Only so much is searched for secrets; the rest cannot reach the excerpt.
 	if window := limit + maxLength; len(text) > window {
 		text = text[:window]
@@ -25,9 +26,9 @@ func OfLength(text string, limit int) string {
 		if end := strings.LastIndexAny(text, " \n\t\","); end >= 0 {
 			text = text[:end]
 		}
-		text += "…"
+		mark = "…"
 	}
-	return Cut(strings.TrimSpace(Redact(Printable(text))), limit)
+	return Cut(strings.TrimSpace(Redact(Printable(text))+mark), limit)
 }
 
 // Cut shortens text to about limit bytes, between characters, and marks the cut.
@@ -44,6 +45,9 @@ func Cut(text string, limit int) string {
 // Printable returns text as valid UTF-8 on one line, with no control or direction-changing characters.
 func Printable(text string) string {
 	if plain(text) {
+		return text
+	}
+	if text = strings.ReplaceAll(text, "\n", " "); plain(text) {
 		return text
 	}
 	if strings.Contains(text, "\x1b") {
