@@ -88,9 +88,12 @@ func recognise(path string, head []byte) bool {
 	return isHeader(head) || filepath.Base(path) == "session.jsonl" && has(`"turn/start"`)
 }
 
+var headerType = regexp.MustCompile(`"type"\s*:\s*"session"`)
+
+// isHeader matches text, so that a header that does not parse is still known.
 func isHeader(text []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
-	return bytes.Contains(first, []byte(`"createdAt"`)) && bytes.Contains(first, []byte(`"session"`))
+	return bytes.Contains(first, []byte(`"createdAt"`)) && headerType.Match(first)
 }
 
 func opensWithHeader(frames []byte) bool {

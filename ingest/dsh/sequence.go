@@ -91,7 +91,11 @@ func (s *session) checkEnvelope(at table.Origin, r *record, line ingest.Line) {
 }
 
 func (r *record) onSurface() bool {
-	return string(r.kind) == "tool/result" || string(r.kind) == "user/message" || string(r.kind) == "assistant/message"
+	switch string(r.kind) {
+	case "tool/result", "user/message", "assistant/message", "system/message", "developer/message":
+		return true
+	}
+	return false
 }
 
 func (r *record) replaces() bool { return bytes.HasPrefix(r.surfaceOp, []byte("{")) }

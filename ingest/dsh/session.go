@@ -39,9 +39,9 @@ func readSession(unit *ingest.Unit, file *ingest.File) {
 	row := &s.log.Session
 	row.ID = filepath.Base(filepath.Dir(file.Path)) // until a header says better
 	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = table.Blocks, table.Blocks, table.Blocks
-	s.withText(file, func(text io.Reader) {
-		scanner.Scan(file, text, ingest.Handler[record]{Record: s.apply, Damage: s.damage})
-	})
+	text, release := textOf(file)
+	defer release()
+	scanner.Scan(file, text, ingest.Handler[record]{Record: s.apply, Damage: s.damage})
 	if file.Records() == 0 {
 		file.Refuse("the file is empty")
 	}
@@ -49,16 +49,6 @@ func readSession(unit *ingest.Unit, file *ingest.File) {
 	s.emitHeld()
 	// Of two copies the later generation is the one in use, though it has fewer lines.
 	row.Completeness = s.version<<40 + s.sequence.next
-}
-
-func (s *session) withText(file *ingest.File, read func(io.Reader)) {
-	if !s.framed {
-		read(file)
-		return
-	}
-	frames := NewFrames(file)
-	defer frames.Release()
-	read(frames)
 }
 
 func (s *session) damage(d ingest.Damage) {
@@ -149,21 +139,21 @@ func (s *session) findSeedEnd() (seq int64) {
 	marked := false
 	file := s.unit.Peek(s.log.File.Path)
 	defer file.Close()
-	s.withText(file, func(text io.Reader) {
-		lines := bufio.NewScanner(io.LimitReader(pastGaps{text}, ingest.ExpansionLimit(file.Size())))
-		lines.Buffer(nil, ingest.MaxLine)
-		for lines.Scan() {
-			line := lines.Bytes()
-			switch {
-			case len(line) < 1024 && bytes.Contains(line, []byte(`/end-seed"`)) && string(jsonscan.Get(line, "data", "inherited")) == "true":
-				seq, marked = jsonscan.GetInt(line, "seq"), true
-			case !marked:
-				if time := table.Time(jsonscan.GetInt(line, "time")); time != 0 && time < s.log.Session.StartedAt {
-					seq = jsonscan.GetInt(line, "seq") + 1
-				}
+	text, release := textOf(file)
+	defer release()
+	lines := bufio.NewScanner(io.LimitReader(pastGaps{text}, ingest.ExpansionLimit(file.Size())))
+	lines.Buffer(nil, ingest.MaxLine)
+	for lines.Scan() {
+		line := lines.Bytes()
+		switch {
+		case len(line) < 1024 && bytes.Contains(line, []byte(`/end-seed"`)) && string(jsonscan.Get(line, "data", "inherited")) == "true":
+			seq, marked = jsonscan.GetInt(line, "seq"), true
+		case !marked:
+			if time := table.Time(jsonscan.GetInt(line, "time")); time != 0 && time < s.log.Session.StartedAt {
+				seq = jsonscan.GetInt(line, "seq") + 1
 			}
 		}
-	})
+	}
 	return seq
 }
 

@@ -132,10 +132,8 @@ func (s *session) result(at table.Origin, r *record) {
 		if string(b.kind) == "tool-result" && r.callID == nil {
 			r.callID = b.id
 		}
-		if b.content != nil {
-			content = b.content
-		} else if content == nil {
-			content = b.text // from format 4 the message holds the text itself
+		if b.text != nil || b.content != nil {
+			content = b.words()
 		}
 	}
 	result.CallID = string(r.callID)
@@ -145,7 +143,7 @@ func (s *session) result(at table.Origin, r *record) {
 		result.BadExit = !bytes.Contains(tail, []byte("[exit code: 0]"))
 	}
 	if result.IsError || result.BadExit {
-		result.Excerpt = jsonscan.Prose(content)
+		result.Excerpt = r.message.prose()
 		result.Refusal = ingest.RefusalIn(result.Excerpt, refusals)
 	}
 	if result.Refusal == table.ByPerson && s.pending.neverAsks && strings.Contains(result.Excerpt, "rejected") {
@@ -155,4 +153,22 @@ func (s *session) result(at table.Origin, r *record) {
 		s.steps.calls[i].answered = true
 	}
 	s.log.Result(result)
+}
+
+// words is a result's raw text. Up to format 3 one block wraps the content; from 4 the message holds it itself.
+func (b *block) words() []byte {
+	if b.content != nil {
+		return b.content
+	}
+	return b.text
+}
+
+func (m *message) prose() string {
+	var texts []string
+	for i := range m.blocks {
+		if text := jsonscan.Prose(m.blocks[i].words()); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
