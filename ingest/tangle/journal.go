@@ -138,8 +138,11 @@ func (j *journal) beginLate(key string, first *event) *tree {
 }
 
 func (j *journal) event(t *tree, key []byte, e *event) {
-	if len(e.ownedTree) > 0 && !bytes.Equal(e.ownedTree, key) && j.trees[string(e.ownedTree)] == nil {
-		j.trees[string(e.ownedTree)] = &tree{run: t.run, owner: t.run.node(e.id)}
+	if len(e.ownedTree) > 0 && !bytes.Equal(e.ownedTree, key) {
+		// An earlier run of the same id has had the same keys for its children's trees.
+		if known := j.trees[string(e.ownedTree)]; known == nil || known.run != t.run && known != known.run.top {
+			j.trees[string(e.ownedTree)] = &tree{run: t.run, owner: t.run.node(e.id)}
+		}
 	}
 	at := t.run.log.At(table.ParseTime(e.at))
 	if string(e.kind) == "settled" || string(e.kind) == "cancelled" {

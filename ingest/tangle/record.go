@@ -182,5 +182,8 @@ func (s *spend) decodeTokens(c *jsonscan.Cursor) {
 			s.fewerTokens = c.IsFalse() || s.fewerTokens
 		}
 	}
-	s.Input = max(s.Input-s.CacheRead-s.CacheWrite, 0) // a journal's input includes both
+	// The runtime's input includes both cache counters. One that is smaller than they are cannot.
+	if fresh := s.Input - s.CacheRead - s.CacheWrite; fresh >= 0 {
+		s.Input = fresh
+	}
 }

@@ -11,73 +11,31 @@ import (
 	"github.com/inquest/inquest/internal/jsonscan"
 )
 
-// An utterance is a piece of the root's text, a tool call, a result, or a call with its result.
-// The root stream and the turn blobs spell them differently, and can both hold the same ones.
-type utterance struct {
-	kind, id, tool, status []byte
-	at                     []byte
-	start                  int64
-	// These stay raw.
-	text, input, output, failure []byte
-}
-
-var streamScanner = ingest.Scanner[utterance]{
-	Opening: []string{`{"seq":`},
-	Decode: func(c *jsonscan.Cursor, u *utterance) {
-		*u = utterance{}
-		u.decode(c)
-	},
-}
-
-func (u *utterance) decode(c *jsonscan.Cursor) {
-	for key := range c.Fields {
-		switch string(key) {
-		case "event", "state", "time":
-			u.decode(c)
-		case "kind", "type":
-			u.kind = c.Bytes()
-		case "toolCallId", "callID":
-			u.id = c.Bytes()
-		case "id":
-			if u.id == nil {
-				u.id = c.Bytes()
-			}
-		case "toolName", "tool":
-			u.tool = c.Bytes()
-		case "status":
-			u.status = c.Bytes()
-		case "at":
-			u.at = c.Bytes()
-		case "start":
-			u.start = c.Int()
-		case "text":
-			u.text = c.Raw()
-		case "args", "input":
-			u.input = c.Raw()
-		case "result", "output":
-			u.output = c.Raw()
-		case "error":
-			u.failure = c.Raw()
-		}
-	}
-}
-
 // words follows what a root says and does.
 type words struct {
 	*run
 	// calls holds the intent of each call that was written, and answered those that got a result.
 	calls    map[string]table.Intent
 	answered map[string]bool
-	// sentence is streamed text that has not ended yet.
+	// streamedCalls holds a hash of each call in the stream, and nameless counts by tool those that had no id there.
+	streamedCalls map[table.Ref]bool
+	nameless      map[string]int
+	// uses tells apart the calls that share an id, or have none.
+	uses map[string]int64
+	// sentence is text that has not ended yet. In a blob, partID and partAt say whose it is.
 	sentence []byte
+	partID   string
+	partAt   table.Origin
 	said     map[string]bool
-	unnamed  int64
 }
 
 var blobRef = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
 func (d directory) readWords(r *run) {
-	w := &words{run: r, calls: map[string]table.Intent{}, answered: map[string]bool{}, said: map[string]bool{}}
+	w := &words{
+		run: r, calls: map[string]table.Intent{}, answered: map[string]bool{}, said: map[string]bool{},
+		streamedCalls: map[table.Ref]bool{}, nameless: map[string]int{}, uses: map[string]int64{},
+	}
 	if d.has(streamFile) {
 		file := d.Open(d.path(streamFile), ingest.Companion)
 		r.log.File = file
@@ -92,6 +50,7 @@ func (d directory) readWords(r *run) {
 		if file := d.OpenIfThere(d.path(blobFolder, strings.Replace(ref, ":", "-", 1)+".json")); file != nil {
 			r.log.File, file.Line = file, 1
 			file.Document(w.blob)
+			w.endText(w.partAt)
 		}
 	}
 }
@@ -120,9 +79,26 @@ func (w *words) streamed(u *utterance, _ ingest.Line) {
 	w.endText(at)
 	switch string(u.kind) {
 	case "tool_call":
-		w.call(at, u)
+		w.streamedCall(at, u)
 	case "tool_result":
 		w.result(at, u)
+	}
+}
+
+func (w *words) streamedCall(at table.Origin, u *utterance) {
+	id, hash := string(u.id), table.Key().And(u.id).And(u.tool).And(u.input)
+	switch {
+	case id == "":
+		w.nameless[string(u.tool)]++
+		w.uses[id]++
+	case w.answered[id] && !w.streamedCalls[hash]: // no replay: some providers number their calls anew in each response
+		delete(w.calls, id)
+		delete(w.answered, id)
+		w.uses[id]++
+	}
+	w.streamedCalls[hash] = true
+	if call, isNew := w.noteCall(at, u); isNew {
+		w.log.Call(call, u.input)
 	}
 }
 
@@ -154,33 +130,46 @@ func (w *words) blobEvent(c *jsonscan.Cursor) {
 	}
 }
 
-// part takes a part each time that it is restated.
+// part takes a part each time that it is restated. Only the last form of a text is looked at.
 func (w *words) part(at table.Origin, u *utterance) {
 	if string(u.kind) != "tool" {
-		w.sentence = append(w.sentence[:0], jsonscan.On(u.text).Bytes()...)
-		w.endText(at)
+		if len(u.id) == 0 || string(u.id) != w.partID {
+			w.endText(w.partAt)
+		}
+		w.sentence, w.partID, w.partAt = append(w.sentence[:0], jsonscan.On(u.text).Bytes()...), string(u.id), at
 		return
 	}
-	switch string(u.status) {
-	case "pending": // its input is not there yet
-	case "running":
-		w.call(at, u)
+	if string(u.status) == "pending" { // its input is not there yet
+		return
+	}
+	if len(u.id) == 0 {
+		w.uses[""]++
+	}
+	switch call, isNew := w.noteCall(at, u); {
+	case !isNew:
+	case w.nameless[call.Tool] > 0: // the stream has counted it
+		w.nameless[call.Tool]--
+		w.log.Announce(&call, u.input)
 	default:
-		w.call(at, u)
+		w.log.Call(call, u.input)
+	}
+	if string(u.status) != "running" {
 		w.result(at, u)
 	}
 }
 
-func (w *words) call(at table.Origin, u *utterance) {
-	call := table.Call{Origin: at, ID: string(u.id), Tool: string(u.tool), Intent: intentOf(string(u.tool), u.input)}
-	if call.Key = w.log.Session.Identity.And(u.id); call.ID == "" {
-		w.unnamed++
-		call.Key = call.Key.With(w.unnamed)
-	} else if _, written := w.calls[call.ID]; written {
-		return // a resumed attempt replays the one before it
+// noteCall describes a call, and reports whether it is new: a resumed attempt replays the one before it.
+func (w *words) noteCall(at table.Origin, u *utterance) (call table.Call, isNew bool) {
+	id, tool := string(u.id), string(u.tool)
+	if _, written := w.calls[id]; written && id != "" {
+		return call, false
 	}
-	w.calls[call.ID] = call.Intent
-	w.log.Call(call, u.input)
+	w.calls[id] = intentOf(tool, u.input)
+	return table.Call{Origin: at, Key: w.callKey(u), ID: id, Tool: tool, Intent: w.calls[id]}, true
+}
+
+func (w *words) callKey(u *utterance) table.Ref {
+	return w.log.Session.Identity.And(u.id).With(w.uses[string(u.id)])
 }
 
 func (w *words) result(at table.Origin, u *utterance) {
@@ -193,7 +182,7 @@ func (w *words) result(at table.Origin, u *utterance) {
 	if !jsonscan.Present(failure) {
 		failure = jsonscan.Get(u.output, "error")
 	}
-	result := table.Result{Origin: at, CallID: id, Key: w.log.Session.Identity.And(u.id).With(w.unnamed)}
+	result := table.Result{Origin: at, CallID: id, Key: w.callKey(u)}
 	result.IsError = jsonscan.Present(failure) || string(u.status) == "error" || string(u.status) == "failed" ||
 		string(jsonscan.Get(u.output, "isError")) == "true"
 	if result.IsError {
