@@ -17,6 +17,11 @@ func PlainName(name []byte) bool {
 	return len(name) > 0
 }
 
+// IsNotClaude reports whether a model is named, and not as one of Anthropic's. Other servers have their own rules for ids.
+func IsNotClaude(model string) bool {
+	return model != "" && !mentions(strings.ToLower(model), "claude", "anthropic", "opus", "sonnet", "haiku")
+}
+
 // IsImage reports whether base64 data begins like an image.
 func IsImage(data []byte) bool {
 	var start [24]byte

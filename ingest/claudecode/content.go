@@ -95,6 +95,18 @@ func (s *session) excuseBlankOpening() {
 	}
 }
 
+// excuseForeignIDs lets call ids pass while a gateway to another maker's model, which writes such ids, takes them back.
+func (s *session) excuseForeignIDs() {
+	if last := &s.response.usage; !ingest.IsNotClaude(last.Model) || s.blamedAt > last.Line {
+		return
+	}
+	for i, d := range s.held {
+		if d.Kind == BadCallID || d.Kind == BadServerCallID || d.Kind == DuplicateCallID {
+			s.held[i].Effect = table.Heals
+		}
+	}
+}
+
 func (s *session) checkCall(at table.Origin, b *block) {
 	if !ingest.PlainName(b.id) {
 		s.hold(at, BadCallID, table.Blocks, string(b.id), fmt.Sprintf("call id %q has characters that the API refuses", b.id))

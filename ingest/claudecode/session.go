@@ -29,6 +29,8 @@ type session struct {
 	open []table.Call
 	// held defects get their effect at the end, when the writer's release and the last compaction are known.
 	held []table.Defect
+	// blamedAt is the line of the latest error that lays the fault on the history.
+	blamedAt table.Ref
 	// sideModel is the model of the latest side request.
 	sideModel string
 	// blankOpening says that the last block was blank and opened its response.
@@ -156,6 +158,9 @@ func (s *session) assistant(at table.Origin, r *record, line ingest.Line) {
 		if r.withdrawn {
 			s.log.Turn = ingest.Blame(s.log.Turn, true)
 		}
+		if s.log.Turn.Cause == "history" {
+			s.blamedAt = at.Line
+		}
 		s.noteRefusal(text)
 		s.refusal.note(r, text)
 		return
@@ -194,6 +199,7 @@ func (s *session) finish() {
 	}
 	effect := s.whereOlderRefuse()
 	row.IfNoCall, row.IfEarlyResult, row.IfSecondResult = effect, effect, effect
+	s.excuseForeignIDs()
 	for _, d := range s.held {
 		d.Effect = cmp.Or(d.Effect, effect)
 		s.log.Defect(d)

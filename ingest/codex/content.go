@@ -31,6 +31,8 @@ type content struct {
 	sealed []sealedItem
 	// refused is what the latest error quotes, until a response follows it.
 	refused ingest.Seal
+	// blamed says that an error since the last response lays the fault on the history.
+	blamed bool
 }
 
 type sealedItem struct {
@@ -114,7 +116,7 @@ func (c *content) finish(log *ingest.Log, model string) {
 	}
 	for _, d := range c.held {
 		switch {
-		case (d.Kind == ReasoningContent || d.Kind == BadCallID) && servedElsewhere(model):
+		case (d.Kind == ReasoningContent || d.Kind == BadCallID) && servedElsewhere(model) && !c.blamed:
 			continue
 		case d.Kind == EmptyImage && ingest.ReleasedSince(log.Session.Version, healingRelease):
 			d.Effect = table.Latent

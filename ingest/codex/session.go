@@ -204,6 +204,7 @@ func (s *session) fail(at table.Origin, status int64, text string) {
 	// What a fork inherits lies in another file, so an item that is not here may still be sent.
 	namesItem := s.content.refused != ingest.Seal{} && s.header.base == nil
 	s.log.Turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, status, text), namesItem, detectedErrors...)
+	s.content.blamed = s.content.blamed || s.log.Turn.Cause == "history"
 	if strings.Contains(text, "compact task") {
 		s.log.Event(table.Event{Origin: at, Kind: table.Compaction, State: "failed", Excerpt: text})
 	}
@@ -229,7 +230,7 @@ func (s *session) item(at table.Origin, p *payload) {
 		s.log.File.Unknown()
 	}
 	if state != "" && !at.Inherited {
-		s.spend.responded, s.content.refused = true, ingest.Seal{}
+		s.spend.responded, s.content.refused, s.content.blamed = true, ingest.Seal{}, false
 		s.log.Turn = table.Event{Origin: at, State: state}
 	}
 	if !s.log.SpendOnly() {

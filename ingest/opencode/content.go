@@ -27,9 +27,9 @@ type content struct {
 	// replies are the indexes of the model's messages.
 	replies []int
 
-	// refused and blankRefused are what the latest error names, until a response follows it.
-	refused      *signedPart
-	blankRefused bool
+	// These are what the latest error names, until a response follows it.
+	refused                     *signedPart
+	blankRefused, repeatRefused bool
 }
 
 type signedPart struct {
@@ -112,7 +112,8 @@ func (c *content) checkCall(at table.Origin, p *part) {
 
 // noteError takes the text of an error, and reports whether it names a block of one of the model's messages.
 func (c *content) noteError(text string) bool {
-	c.refused, c.blankRefused = nil, strings.Contains(text, "text content blocks must")
+	c.refused, c.blankRefused = nil, strings.Contains(text, blankError)
+	c.repeatRefused = strings.Contains(text, repeatError)
 	place, named := ingest.NamedPlace(text)
 	if p, signed := c.signed[place]; named && signed {
 		c.refused = &p
@@ -121,7 +122,7 @@ func (c *content) noteError(text string) bool {
 	return named && isReply
 }
 
-func (c *content) noteResponse() { c.refused, c.blankRefused = nil, false }
+func (c *content) noteResponse() { c.refused, c.blankRefused, c.repeatRefused = nil, false, false }
 
 func (c *content) finish(log *ingest.Log, model string) {
 	if p := c.refused; p != nil {
@@ -130,7 +131,7 @@ func (c *content) finish(log *ingest.Log, model string) {
 		c.hold(at, RefusedItem, table.Blocks, p.id, "the latest error says that the signature of this reasoning is not valid")
 	}
 	for _, d := range c.held {
-		if d.Kind == DuplicateCallID && model != "" && !strings.Contains(model, "claude") {
+		if d.Kind == DuplicateCallID && ingest.IsNotClaude(model) && !c.repeatRefused {
 			continue // other servers number their calls from 0 in each response, and take them back
 		}
 		if c.blankRefused {

@@ -16,8 +16,11 @@ const (
 
 const aborted = "MessageAbortedError"
 
-// detectedErrors are how the Messages API words the faults that this reader finds.
-var detectedErrors = []string{"text content blocks must", "`tool_use` ids must be unique"}
+// How the Messages API words the faults that this reader finds.
+const (
+	blankError  = "text content blocks must"
+	repeatError = "`tool_use` ids must be unique"
+)
 
 // A session follows the messages of one session.
 type session struct {
@@ -163,7 +166,7 @@ func (s *session) outcome(m *message) {
 		s.log.Turn = table.Event{Origin: at, State: ingest.TurnAborted}
 	case f != nil:
 		s.log.RequestFailed(at, f.status, f.text)
-		s.log.Turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, f.status, f.text), s.content.noteError(f.text), detectedErrors...)
+		s.log.Turn = ingest.Blame(s.log.Failure(at, table.TurnEnd, f.status, f.text), s.content.noteError(f.text), blankError, repeatError)
 		compaction.State, compaction.Excerpt = "failed", f.text
 	case m.completed == 0:
 		s.log.Turn = table.Event{Origin: at, State: ingest.TurnInterrupted}
