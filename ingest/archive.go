@@ -126,7 +126,7 @@ func (e *extraction) fromTar(stream io.Reader) error {
 			_, err = io.Copy(io.Discard, io.LimitReader(stream, 1<<20))
 			return errors.Join(e.failed, err)
 		}
-		if err == nil && header.Typeflag == tar.TypeReg {
+		if err == nil && (header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse) {
 			err = e.add(header.Name, header.Size, func() (io.ReadCloser, error) { return io.NopCloser(entries), nil })
 		}
 		if err != nil {

@@ -67,7 +67,7 @@ func HostRoots(folder, looseHost string) ([]Root, error) {
 		case isArchive(name):
 			host := strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".tar")
 			roots = append(roots, Root{Host: host, Path: path})
-		case strings.Contains(name, ".jsonl"):
+		case mentions(name, ".jsonl", ".tar.") || filepath.Ext(name) == ".db": // an archive of another kind must show in coverage
 			roots = append(roots, Root{Host: looseHost, Path: path})
 		}
 	}
