@@ -94,7 +94,7 @@ func (j *journal) begin(key string, at table.Time) *tree {
 	}
 	t = new(tree)
 	j.trees[key] = t
-	if t.run = j.owner(key, at); t.run == nil {
+	if t.run, t.owner = j.owner(key, at); t.run == nil {
 		log := j.early
 		if j.early = nil; log == nil {
 			log = j.unit.NewLog(j.file)
@@ -105,11 +105,11 @@ func (j *journal) begin(key string, at table.Time) *tree {
 	return t
 }
 
-// owner finds the run of a nested tree that no ownedTreeRoot has named: older writers key it by
-// the child's id, or by <tree>/<child id>, and all date it 1970.
-func (j *journal) owner(key string, at table.Time) *run {
+// owner finds the run and, if it can, the leader of a nested tree that no ownedTreeRoot has named: older writers
+// key it by the child's id, or by <tree>/<child id>, and all date it 1970.
+func (j *journal) owner(key string, at table.Time) (*run, *node) {
 	if len(j.runs) == 0 {
-		return nil
+		return nil, nil
 	}
 	last := j.runs[len(j.runs)-1]
 	const recent = 16 // a tree begins while its run is going
@@ -117,14 +117,14 @@ func (j *journal) owner(key string, at table.Time) *run {
 		r := j.runs[i]
 		for rest, more := []byte(key), true; more; _, rest, more = bytes.Cut(rest, []byte("/")) {
 			if n := r.nodes[string(rest)]; n != nil && n != r.root {
-				return r
+				return r, n
 			}
 		}
 	}
 	if at == 0 {
-		return last
+		return last, nil
 	}
-	return nil
+	return nil, nil
 }
 
 // beginLate opens a tree whose first line is missing. A root is spawned at the moment its tree begins.

@@ -189,10 +189,13 @@ func (r *run) describe(e *event) {
 
 func bareModel(model string) string { return model[strings.LastIndexByte(model, '/')+1:] }
 
-// payForOpen counts what is known of the spend of a child that never settled, unless its parent's settle covers it.
+// payForOpen counts what is known of the spend of a child that never settled, unless that of a leader above covers it.
 func (r *run) payForOpen(n *node) {
-	if n.parent.child && (n.parent.restated || n.parent.floor != nil) {
-		return
+	const deepest = 64 // a damaged journal can make the parents a circle
+	for above, hops := n.parent, 0; above.child && hops < deepest; above, hops = above.parent, hops+1 {
+		if above.restated || above.floor != nil {
+			return
+		}
 	}
 	if n.floor != nil {
 		n.below = []table.Usage{*n.floor}

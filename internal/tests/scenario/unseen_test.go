@@ -118,6 +118,25 @@ func TestTwoNestedRunsOfOneIDInAJournal(t *testing.T) {
 	}
 }
 
+func TestSpendBelowLeadersThatNeverSettled(t *testing.T) {
+	const spend = `"spend":{"tokens":{"output":5}}`
+	chain := []string{
+		`r "kind":"spawned","id":"a","parent":"r"`,
+		`a "kind":"spawned","id":"b","parent":"a"`,
+		`b "kind":"spawned","id":"c","parent":"b"`,
+		`c "kind":"metered","id":"c",` + spend,
+	}
+	for name, events := range map[string][]string{
+		"all open, in trees that no event names": chain,
+		"restated two levels up":                 append(chain[:4:4], `r "kind":"cancelled","id":"a",`+spend),
+	} {
+		path := testkit.Write(t, filepath.Join(t.TempDir(), "spawn-journal.jsonl"), journalOf(1, events...))
+		if got := testkit.Usage(t, path).Totals.Tokens.Output; got != 5 {
+			t.Errorf("%s: got %d output tokens, want 5", name, got)
+		}
+	}
+}
+
 func TestAJournalWhoseInputLeavesOutTheCache(t *testing.T) {
 	journal := journalOf(1, `r "kind":"metered","id":"r","spend":{"tokens":{"input":7,"cache_read":500}}`)
 	path := testkit.Write(t, filepath.Join(t.TempDir(), "spawn-journal.jsonl"), journal)
