@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/inquest/inquest/internal/result"
@@ -107,4 +109,25 @@ func TestDamagedLog(t *testing.T) {
 		fires("a torn frame", result.Note, 1, func(s stage) { testkit.Must(s.t, synth.Tear(s.turns(synth.DSH(0, synth.Batched)), 9)) }),
 		quiet("blank lines", func(s stage) { s.editLine(s.turns(synth.ClaudeCode), "assistant", replacing("\n", "\n\n  \n")) }),
 	)
+}
+
+func TestOnlyAnUndamagedCopyIsCalledBetter(t *testing.T) {
+	t.Parallel()
+	for _, bothDamaged := range []bool{false, true} {
+		s := newStage(t)
+		log := s.turns(plainDSH)
+		whole := testkit.Read(t, log)
+		s.editLine(log, "step/start", cutShort)
+		if bothDamaged {
+			whole = testkit.Read(t, log)
+		}
+		// The first host has the main copy, and the first path leads the finding.
+		fleet := t.TempDir()
+		testkit.Write(t, filepath.Join(fleet, "a", "session.jsonl"), whole)
+		testkit.Write(t, filepath.Join(fleet, "a-2", "session.jsonl"), testkit.Read(t, log))
+		found := testkit.Report(t, "--hosts", fleet, "--rule", "damaged-log").Findings
+		if len(found) != 1 || strings.Contains(found[0].Message, "a better copy exists") == bothDamaged {
+			t.Errorf("with both copies damaged %t: %+v", bothDamaged, found)
+		}
+	}
 }
