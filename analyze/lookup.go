@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/ingest/table"
 	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
@@ -52,10 +53,14 @@ type candidate struct {
 	incident *result.Incident
 }
 
+func (k *kin) candidate() candidate {
+	return candidate{kind: k.kind, id: k.id, selector: fmt.Sprintf("%s@%016x", k.id, uint64(k.identity)), kin: k}
+}
+
 func (l lineage) candidates(r *result.Report) []candidate {
 	var all []candidate
 	for _, k := range l.all {
-		all = append(all, candidate{kind: k.kind, id: k.id, selector: fmt.Sprintf("%s@%016x", k.id, uint64(k.identity)), kin: k})
+		all = append(all, k.candidate())
 	}
 	for i, incident := range r.Incidents {
 		all = append(all, candidate{kind: "incident", id: incident.ID, selector: incident.ID, about: incident.Title, incident: &r.Incidents[i]})
@@ -86,7 +91,7 @@ func (l lineage) lookUp(id string, r *result.Report) (candidate, error) {
 	} {
 		found := topmost(slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !matches(c) }))
 		if len(found) == 1 {
-			return found[0], nil
+			return l.runIfRecord(found[0]), nil
 		}
 		if len(found) > 1 {
 			return candidate{}, ambiguous(id, found)
@@ -94,6 +99,17 @@ func (l lineage) lookUp(id string, r *result.Report) (candidate, error) {
 	}
 	return candidate{}, fmt.Errorf("no run, session, incident or finding in these logs has an id that begins with %q\n"+
 		`give the paths and filters that you gave "inquest report"`, id)
+}
+
+// runIfRecord takes a run's record for the run. A job log keeps the sandbox's name when the run's folder is renamed.
+func (l lineage) runIfRecord(c candidate) candidate {
+	if c.kin == nil || c.kind != string(table.Record) {
+		return c
+	}
+	if above := l.all[c.kin.above]; above != nil && above.kind == string(table.RunLog) {
+		return above.candidate()
+	}
+	return c
 }
 
 // topmost leaves out what is named after the one above it, such as a subagent, since showing that one shows both.

@@ -132,8 +132,10 @@ func TestFullsendJoinsAJobLogToARenamedRun(t *testing.T) {
 			t.Parallel()
 			paths := change(writeLoop(t, loop))
 			r := testkit.Report(t, paths...)
-			text, _ := shownText(t, append([]string{r.Findings[0].Subject}, paths...)...)
-			testkit.WantPhrases(t, text, "Timeline", "sweep done")
+			for _, id := range []string{r.Findings[0].Subject, loop.ID} {
+				text, _ := shownText(t, append([]string{id}, paths...)...)
+				testkit.WantPhrases(t, text, "Attempts", "Timeline", "sweep done")
+			}
 			if found := testkit.ByIteration(r); !slices.Equal(found, want) || r.Coverage.StraysUnknown != 0 {
 				t.Errorf("findings are %q and strays unknown for %d runs, want %q and 0", found, r.Coverage.StraysUnknown, want)
 			}
