@@ -25,7 +25,10 @@ func (a *Analysis) Query(ctx context.Context, query string) (answer result.Table
 			}
 		}
 	}
-	answer.Columns, err = a.each(ctx, strings.TrimRight(query, "; \t\r\n"), func(rows *sql.Rows) error {
+	if err := a.defineViewsIn(ctx, query, ""); err != nil {
+		return answer, err
+	}
+	answer.Columns, err = a.run(ctx, strings.TrimRight(query, "; \t\r\n"), func(rows *sql.Rows) error {
 		names, err := rows.Columns()
 		if err != nil {
 			return err
@@ -88,7 +91,7 @@ func (a *Analysis) findingsQuery(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	findings = slices.DeleteFunc(findings, a.outsideWindow)
+	findings = slices.DeleteFunc(findings, func(f result.Finding) bool { return a.outsideWindow(f.FirstSeen, f.LastSeen) })
 	rows := make([]string, len(findings))
 	for i, f := range findings {
 		details, err := json.Marshal(f.Details)

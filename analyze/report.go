@@ -3,6 +3,7 @@ package analyze
 import (
 	"context"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -48,7 +49,7 @@ func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (
 	}
 	blocked := map[int64]bool{}
 	r.Findings = slices.DeleteFunc(append([]result.Finding{}, r.Findings...), func(f result.Finding) bool {
-		outside := a.outsideWindow(f)
+		outside := a.outsideWindow(f.FirstSeen, f.LastSeen)
 		if outside && f.Blocks {
 			blocked[f.Occurrences[0].Identity] = true
 		}
@@ -66,10 +67,10 @@ func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (
 	return err
 }
 
-// outsideWindow keeps a finding that has no time, such as that of a file with no readable record.
-func (a *Analysis) outsideWindow(f result.Finding) bool {
+// outsideWindow is false for what has no time, such as the finding of a file with no readable record.
+func (a *Analysis) outsideWindow(first, last time.Time) bool {
 	since, until := a.options.Since, a.options.Until
-	return !f.LastSeen.IsZero() && (f.LastSeen.Before(since) || !until.IsZero() && !f.FirstSeen.Before(until))
+	return !last.IsZero() && (last.Before(since) || !until.IsZero() && !first.Before(until))
 }
 
 func (a *Analysis) rollups(ctx context.Context, r *result.Report) (err error) {

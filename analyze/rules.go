@@ -113,7 +113,7 @@ func (a *Analysis) apply(ctx context.Context, rule *queries.Rule) ([]result.Find
 // leaves out but can count as still blocked.
 func (a *Analysis) withinWindow(rows []*ruleRow) []*ruleRow {
 	within := slices.DeleteFunc(slices.Clone(rows), func(row *ruleRow) bool {
-		return row.group == "" && a.outsideWindow(result.Finding{FirstSeen: row.first, LastSeen: row.last})
+		return row.group == "" && a.outsideWindow(row.first, row.last)
 	})
 	if len(within) == 0 {
 		return []*ruleRow{slices.MinFunc(rows, func(a, b *ruleRow) int { return a.Severity.Rank() - b.Severity.Rank() })}

@@ -65,7 +65,7 @@ func (a *Analysis) timeline(ctx context.Context, family lineage, chosen identity
 		moments[i].Accrued = accrued
 	}
 	return slices.DeleteFunc(moments, func(m result.Moment) bool {
-		return a.outsideWindow(result.Finding{FirstSeen: m.Time, LastSeen: cmp.Or(m.Last, m.Time)})
+		return a.outsideWindow(m.Time, cmp.Or(m.Last, m.Time))
 	}), nil
 }
 

@@ -37,11 +37,11 @@ func (a *Analysis) declareViews() {
 	a.views["findings"] = &view{View: queries.View{Name: "findings"}, build: a.findingsQuery}
 }
 
-// defineViewsIn defines every view that query names, other than self, and those that they name, side by side.
-func (a *Analysis) defineViewsIn(ctx context.Context, query, self string) error {
+// defineViewsIn defines every view that query names, other than except, and those that they name, side by side.
+func (a *Analysis) defineViewsIn(ctx context.Context, query, except string) error {
 	var group errgroup.Group
 	for name := range queries.Names(query) {
-		if v := a.views[name]; v != nil && name != self {
+		if v := a.views[name]; v != nil && name != except {
 			group.Go(func() error {
 				v.once.Do(func() { v.failure = a.define(ctx, v) })
 				return v.failure
@@ -67,16 +67,18 @@ func (a *Analysis) define(ctx context.Context, v *view) (err error) {
 	return nil
 }
 
-// Each runs a query over the tables and views, and calls visit for each row.
+// Each runs a query over the tables and the views other than findings, and calls visit for each row.
 func (a *Analysis) Each(ctx context.Context, query string, visit func(*sql.Rows) error) error {
-	_, err := a.each(ctx, query, visit)
+	// The rules run through here, and findings is made by them: one that waited for it would wait for ever.
+	if err := a.defineViewsIn(ctx, query, "findings"); err != nil {
+		return err
+	}
+	_, err := a.run(ctx, query, visit)
 	return err
 }
 
-func (a *Analysis) each(ctx context.Context, query string, visit func(*sql.Rows) error) (columns []string, err error) {
-	if err := a.defineViewsIn(ctx, query, ""); err != nil {
-		return nil, err
-	}
+// run is Each for a query whose views are defined.
+func (a *Analysis) run(ctx context.Context, query string, visit func(*sql.Rows) error) (columns []string, err error) {
 	rows, err := a.engine.Query(ctx, query)
 	if err != nil {
 		return nil, err

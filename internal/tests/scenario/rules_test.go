@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/inquest/inquest/internal/result"
@@ -39,5 +40,18 @@ func testRule(t *testing.T, rule string, cases ...ruleCase) {
 				t.Errorf("want %q ×%d, got %+v", c.severity, c.count, found)
 			}
 		})
+	}
+}
+
+func TestARuleMayCallItsOwnRowsFindings(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.turns(plainDSH)
+	rule := testkit.Write(t, filepath.Join(t.TempDir(), "mine.sql"), `-- id: mine
+-- severity: note
+-- summary: Any log.
+WITH findings AS (SELECT log_id, file_id, 1 AS line, ended_at AS ts, 'any' AS signature FROM logs) SELECT * FROM findings`)
+	if found := testkit.Query[struct{ Rule string }](t, "SELECT rule FROM findings", s.dir, "--rules", rule); len(found) != 1 {
+		t.Errorf("found %v, want the one log", found)
 	}
 }
