@@ -6,6 +6,7 @@
 -- param: min_runs = 5 (runs needed on each side)
 -- param: max_ratio = 0.5 (the group's rate as a share of the others')
 -- param: alpha = 0.01 (chance of a false alarm in each dimension)
+-- param: min_silent_hours = 24 (before a run with no outcome counts as ended)
 -- label: {{if eq .group_won 0}}NEVER WINS{{else}}LAGS{{end}}
 -- lead: 80
 -- message: runs with {{.dimension}} {{.subject}}: {{.group_hits}} of {{.group_runs}} {{.measure}},
@@ -13,9 +14,9 @@
 -- advice: Something about that environment, not about the tasks, keeps roots from working. Stop placing
 --   runs there until one of them is understood.
 WITH judged AS (
-  SELECT * FROM runs
+  SELECT r.* FROM runs r CROSS JOIN params
   WHERE children IS NOT NULL AND NOT cancelled
-    AND (outcome IN ('winner', 'no-winner', 'threw') OR outcome = 'open' AND NOT live AND silent_hours >= 24)
+    AND (outcome IN ('winner', 'no-winner', 'threw') OR outcome = 'open' AND NOT live AND silent_hours >= min_silent_hours)
 ), members AS (
   SELECT r.log_id, r.file_id, r.line, r.started_at, r.id, r.children, r.iterations, r.outcome, d.dimension, d.preference,
     CASE d.preference WHEN 1 THEN r.placement WHEN 2 THEN r.harness WHEN 3 THEN r.model ELSE r.host END AS name

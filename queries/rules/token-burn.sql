@@ -4,6 +4,7 @@
 -- quiet: The spend did work: a winner, a pass, a finished child, a completed turn or a tool call that succeeded.
 -- needs: raw_usage
 -- param: min_tokens = 1000000 (all four counters)
+-- param: min_silent_hours = 24 (before a run with no outcome counts as ended)
 -- message: spent {{.waste}} and has nothing to show
 -- advice: Give such work a budget that ends it early, and read its timeline to see where it stalled.
 WITH large AS (
@@ -24,7 +25,7 @@ WITH large AS (
   SELECT log_id, file_id, line, ended_at, tokens, cost_usd, estimated_usd, unpriced_tokens
   FROM all_runs CROSS JOIN params
   WHERE tokens >= min_tokens AND coalesce(children_done, 0) = 0
-    AND (outcome IN ('no-winner', 'failed') OR outcome IN ('open', 'threw') AND NOT live AND silent_hours >= 24)
+    AND (outcome IN ('no-winner', 'failed') OR outcome IN ('open', 'threw') AND NOT live AND silent_hours >= min_silent_hours)
 )
 SELECT log_id, file_id, line, ended_at AS ts, CAST(NULL AS VARCHAR) AS signature,
   tokens AS wasted_tokens, cost_usd AS wasted_usd, estimated_usd AS wasted_estimated_usd, unpriced_tokens AS wasted_unpriced

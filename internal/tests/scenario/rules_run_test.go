@@ -158,3 +158,20 @@ func TestARunsFailureLoggedThreeTimesCountsOnce(t *testing.T) {
 		quiet("a later attempt wins", func(s stage) { s.run(func(r *synth.Run) { r.Failures = limited }) }),
 	)
 }
+
+func TestTheSilenceThatEndsARunCanBeSet(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	for range 12 {
+		dead := s.SandboxRun()
+		dead.Outcome, dead.Children = synth.Died, []synth.Worker{{Tokens: synth.Tokens{Input: 2_000_000}, Iterations: 1, Down: "crashed"}}
+		s.runs(dead, s.Run(1))
+	}
+	for _, rule := range []string{"token-burn", "placement-gap"} {
+		arguments := []string{s.dir, "--rule", rule, "--as-of", "2027-01-01"}
+		usual, patient := testkit.Report(t, arguments...), testkit.Report(t, append(arguments, "--set", rule+".min_silent_hours=1e6")...)
+		if len(usual.Findings) == 0 || len(patient.Findings) != 0 {
+			t.Errorf("%s has %d findings, and %d with a longer silence", rule, len(usual.Findings), len(patient.Findings))
+		}
+	}
+}
