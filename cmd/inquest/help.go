@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+
+	"github.com/spf13/pflag"
 )
 
 const (
@@ -42,8 +44,16 @@ func (c *command) writeHelp(w io.Writer) {
 	fmt.Fprintf(w, "Usage: inquest %s %s [flags]\n\n%s\n\nExamples:\n", c.name, c.arguments, c.about)
 	writeExamples(w, c.examples)
 	flags, _ := c.flags()
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "bool" {
+			flag.Value = bareSwitch{flag.Value}
+		}
+	})
 	fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsagesWrapped(100))
 }
+
+// A bareSwitch hides a boolean flag's IsBoolFlag method, for which pflag would print "[=true|false]" after its name.
+type bareSwitch struct{ pflag.Value }
 
 func writeExamples(w io.Writer, examples []example) {
 	const column = 50
