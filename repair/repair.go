@@ -47,6 +47,7 @@ func (o Options) mode() result.RepairMode {
 }
 
 // Run previews, applies or copies. Trouble with one session is in the result, and does not stop the others.
+// If ctx ends between two commits, the result comes with the error, and says what was done.
 func Run(ctx context.Context, options Options) (*result.Repair, error) {
 	p := &plan{Options: options, cases: map[string]*patient{}}
 	for _, root := range options.Analysis.Read.Roots {

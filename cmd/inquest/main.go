@@ -51,7 +51,7 @@ func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int 
 	}
 	end, chosen := errors.AsType[exit](err)
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && end.status != exitInterrupted:
 		end = exit{exitInterrupted, "interrupted"}
 	case !chosen:
 		end = exit{exitTrouble, err.Error()}

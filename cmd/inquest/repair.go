@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
 	"github.com/inquest/inquest/repair"
 	"github.com/inquest/inquest/repair/commit"
@@ -85,6 +86,9 @@ func (f *repairFlags) run(call *invocation) (err error) {
 	stopProgress := showProgress(call.stderr, &f.Analysis.Read)
 	r, err := repair.Run(call.ctx, f.Options)
 	stopProgress()
+	if err != nil && r != nil && r.ID != "" {
+		return interruptedRepair(r)
+	}
 	if err != nil {
 		return asExit(err)
 	}
@@ -103,6 +107,18 @@ func (f *repairFlags) run(call *invocation) (err error) {
 		return err
 	}
 	return exit{exitUncovered, "no log could be read"}
+}
+
+// interruptedRepair says what a repair had committed before Ctrl-C stopped it.
+func interruptedRepair(r *result.Repair) error {
+	mended := 0
+	for _, session := range r.Sessions {
+		if session.Status == result.Mended {
+			mended++
+		}
+	}
+	return exit{exitInterrupted, fmt.Sprintf("interrupted after mending %s\n"+
+		`run the same command to go on, or "inquest undo %s" to take that back`, human.Count(mended, "session"), r.ID)}
 }
 
 func parseItems(texts []string) (items []repair.Item, err error) {

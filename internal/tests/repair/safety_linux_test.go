@@ -211,7 +211,7 @@ func TestKillInMidCommit(t *testing.T) {
 		if attempt == 20 {
 			t.Fatal("no kill landed inside a commit")
 		}
-		if !killWhileCommitting(t, shell, home) {
+		if !signalWhileCommitting(t, shell, shell.Command("repair", home, "--apply"), os.Kill) {
 			shell.Run("undo")
 			continue
 		}
@@ -230,19 +230,41 @@ func TestKillInMidCommit(t *testing.T) {
 	mended.mustStand(t, home, "a kill and another repair")
 }
 
-// killWhileCommitting reports whether the kill left a commit unfinished.
-func killWhileCommitting(t *testing.T, shell *testkit.Shell, home string) bool {
+func TestCtrlCSaysHowToUndo(t *testing.T) {
+	t.Parallel()
+	home, _ := brokenHome(t, 40)
+	old, shell := treeOf(t, home), testkit.New(t)
+	for range 20 {
+		var stderr strings.Builder
+		repair := shell.Command("repair", home, "--apply")
+		repair.Stderr = &stderr
+		if signalWhileCommitting(t, shell, repair, os.Interrupt); repair.ProcessState.ExitCode() != 130 {
+			shell.Run("undo")
+			continue
+		}
+		mustSay(t, stderr.String(), "interrupted after mending")
+		_, advice, _ := strings.Cut(stderr.String(), `"inquest `)
+		undo, _, _ := strings.Cut(advice, `"`)
+		shell.Expect(0, strings.Fields(undo)...)
+		old.mustStand(t, home, "Ctrl-C and the undo that it names")
+		return
+	}
+	t.Fatal("no Ctrl-C landed between two commits")
+}
+
+// signalWhileCommitting runs a repair, and reports whether the signal left a commit unfinished.
+func signalWhileCommitting(t *testing.T, shell *testkit.Shell, repair *exec.Cmd, signal os.Signal) bool {
 	committing := func() bool {
 		found, _ := filepath.Glob(filepath.Join(shell.Home, ".local/state/inquest/repairs/*/*/committing.json"))
 		return len(found) > 0
 	}
-	repair, ended := shell.Command("repair", home, "--apply"), make(chan error, 1)
+	ended := make(chan error, 1)
 	testkit.Must(t, repair.Start())
 	go func() { ended <- repair.Wait() }()
 	for len(ended) == 0 && !committing() {
 		time.Sleep(100 * time.Microsecond)
 	}
-	_ = repair.Process.Kill()
+	_ = repair.Process.Signal(signal)
 	<-ended
 	return committing()
 }
