@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -32,7 +33,7 @@ type exit struct {
 func (e exit) Error() string { return e.reason }
 
 func main() {
-	ballast := relaxCollector()
+	ballast := paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -40,9 +41,12 @@ func main() {
 	os.Exit(status)
 }
 
-// relaxCollector returns memory that is never touched, and so never resident. The live heap is a few
-// megabytes, at which the collector would run hundreds of times a second; this makes it seem larger.
-func relaxCollector() []byte { return make([]byte, 16<<20) }
+// paceCollector lets a heap grow by 40% between collections, since one huge session can make it large. The usual one is
+// a few megabytes, at which the collector would run all the time: the memory returned is never resident, but counts.
+func paceCollector() []byte {
+	debug.SetGCPercent(40)
+	return make([]byte, 64<<20)
+}
 
 func run(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
 	err := dispatch(&invocation{ctx: ctx, stdout: stdout, stderr: stderr}, arguments)

@@ -44,6 +44,7 @@ func ReadInto(log *ingest.Log) {
 		return
 	}
 	history := s.tree.history()
+	entryIndexes.Return(s.tree.byID)
 	s.damage.finish(log, history)
 	if !log.File.Refused() { // else the last entry that was read is not the leaf
 		history.report(log)

@@ -44,19 +44,23 @@ type sentBlock struct {
 // A tree holds the entries of a file, in its order.
 type tree struct {
 	entries []*entry
-	byID    map[string]int
+	byID    map[table.Ref]int
 }
+
+var entryIndexes ingest.Indexes[int]
 
 func (t *tree) add(at table.Origin, r *record, afterDamage bool) {
 	if t.byID == nil {
-		t.byID = map[string]int{}
+		t.byID = entryIndexes.Borrow()
 	}
-	e := &entry{id: string(r.id), parent: string(r.parent), line: at.Line, time: at.Time, role: roleOf(r), afterDamage: afterDamage}
+	e := &entry{id: string(r.id), line: at.Line, time: at.Time, role: roleOf(r), afterDamage: afterDamage}
+	if len(t.entries) > 0 {
+		e.parent = t.entries[len(t.entries)-1].id
+	}
 	if e.id == "" { // version 1, where the file's order is the chain
-		e.id, e.parent = placeID(int64(len(t.entries))+1), ""
-		if len(t.entries) > 0 {
-			e.parent = t.entries[len(t.entries)-1].id
-		}
+		e.id = placeID(int64(len(t.entries)) + 1)
+	} else if e.parent != string(r.parent) {
+		e.parent = string(r.parent)
 	}
 	switch e.role {
 	case answer:
@@ -68,7 +72,7 @@ func (t *tree) add(at table.Origin, r *record, afterDamage bool) {
 			e.ref = placeID(r.firstKeptIndex)
 		}
 	}
-	t.byID[e.id] = len(t.entries)
+	t.byID[table.Key(e.id)] = len(t.entries)
 	t.entries = append(t.entries, e)
 }
 
@@ -142,7 +146,7 @@ func (t *tree) history() (h history) {
 		if e.parent == "" {
 			break
 		}
-		parent, found := t.byID[e.parent]
+		parent, found := t.byID[table.Key(e.parent)]
 		if at = parent; found && !onPath[parent] {
 			continue
 		}

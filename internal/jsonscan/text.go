@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"github.com/go-faster/jx"
@@ -33,10 +34,16 @@ func Blank(raw []byte) bool {
 	if len(raw) < 2 || raw[0] != '"' {
 		return false
 	}
-	if first := raw[1]; first > '"' && first < 0x80 && first != '\\' {
-		return false
+	const longestEscape = len(`\u0020`)
+	for rest := raw[1 : len(raw)-1]; len(rest) > 0; {
+		start := string(rest[:min(len(rest), longestEscape)])
+		char, _, after, err := strconv.UnquoteChar(start, '"')
+		if err != nil || !unicode.IsSpace(char) {
+			return false
+		}
+		rest = rest[len(start)-len(after):]
 	}
-	return len(bytes.TrimSpace(On(raw).Bytes())) == 0
+	return true
 }
 
 // LoneSurrogate returns the index of the first \uXXXX escape in raw that is half a surrogate pair, or -1.
