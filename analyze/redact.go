@@ -32,13 +32,15 @@ func redactDossier(d *result.Dossier) {
 }
 
 func redactFindings(findings []result.Finding) {
+	type place struct{ path, project string }
+	redacted := map[place]string{}
 	for _, f := range findings {
-		var path, redacted string
 		for i, e := range f.Evidence {
-			if e.Path != path {
-				path, redacted = e.Path, excerpt.RedactPath(e.Path, f.Project)
+			at := place{e.Path, f.Project}
+			if redacted[at] == "" {
+				redacted[at] = excerpt.RedactPath(e.Path, f.Project)
 			}
-			f.Evidence[i].Path = redacted
+			f.Evidence[i].Path = redacted[at]
 		}
 		for name, value := range f.Details {
 			if text, ok := value.(string); ok && strings.HasSuffix(name, "path") {

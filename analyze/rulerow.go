@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/inquest/inquest/ingest/table"
@@ -81,11 +82,11 @@ func scanRuleRow(rows *sql.Rows, rule *queries.Rule) (*ruleRow, error) {
 		item:       take[string](c, "item"),
 		cause:      take[string](c, "cause"),
 		waste:      c.waste(),
-		details:    c,
 	}
 	r.last = cmp.Or(take[time.Time](c, "last_ts"), r.first)
 	delete(c, "file_id")
 	r.Severity, err = result.ParseSeverity(cmp.Or(take[string](c, "severity"), rule.Severity))
+	r.details = maps.Collect(maps.All(c)) // a map keeps the room of what was taken from it
 	return r, err
 }
 

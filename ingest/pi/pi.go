@@ -5,6 +5,7 @@
 package pi
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -50,6 +51,9 @@ func SessionInName(path string) string {
 // IsHead reports whether a file's first bytes are those of a session, even one that has lost its header.
 // The event stream of pi's JSON mode opens with the same header, and is not one.
 func IsHead(head []byte) (found bool) {
+	if !bytes.Contains(head, []byte(`"session"`)) && !bytes.Contains(head, []byte(`parentId"`)) {
+		return false // spares the files of other formats a parse
+	}
 	for line := range ingest.FirstLines(head) {
 		var kind string
 		var named, dated, linked bool
