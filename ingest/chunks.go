@@ -24,8 +24,7 @@ func (g *Gap) Error() string { return g.Detail }
 type chunker struct {
 	stream io.Reader
 	carry  []byte // the start of a line that the last chunk did not finish
-	budget int64
-	size   int64 // of the file, as a hint for how long a long line can be
+	size   int64  // of the file, as a hint for how long a long line can be
 }
 
 // next fills buffer. The chunk's last line is unfinished only if there is an error: io.EOF, a Gap or a failure.
@@ -41,8 +40,8 @@ func (c *chunker) next(buffer []byte) ([]byte, error) {
 		}
 		n, err := c.stream.Read(buffer[len(buffer):min(cap(buffer), len(buffer)+chunkSize)])
 		buffer = buffer[:len(buffer)+n]
-		if c.budget -= int64(n); c.budget < 0 {
-			return buffer[:0], errExpansion
+		if errors.Is(err, errExpansion) {
+			return buffer[:0], err
 		}
 		if err != nil {
 			return buffer, err

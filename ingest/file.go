@@ -33,6 +33,7 @@ type File struct {
 	headBuffer *[headSize]byte
 	head       []byte
 	text       io.Reader
+	consumed   int64
 	lastDamage int64
 	peeked     bool
 	missed     bool // it could not even be opened
@@ -98,7 +99,9 @@ func (f *File) Read(p []byte) (int, error) {
 	if f.text == nil {
 		return 0, io.EOF
 	}
-	return f.text.Read(p)
+	n, err := f.text.Read(p)
+	f.consumed += int64(n)
+	return n, err
 }
 
 // Whole returns all of a small file. It returns nil, and coverage says why, if that fails.

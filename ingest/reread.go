@@ -25,18 +25,12 @@ func (o *Options) Reread(ctx context.Context, at Location, visit func(number int
 	if format.Unquotable != "" {
 		return errors.New(format.Unquotable)
 	}
-	file := &File{Path: o.onDisk(at.Path), unit: &Unit{options: o}, peeked: true}
-	defer file.Close()
-	if err := file.open(); err != nil {
+	text, release, err := (&Unit{options: o, format: format}).reopen(o.onDisk(at.Path))
+	if err != nil {
 		return err
 	}
-	var text io.Reader = file
-	if format.Text != nil {
-		decompressed, release := format.Text(file)
-		defer release()
-		text = decompressed
-	}
-	return eachLine(ctx, &chunker{stream: text, budget: ExpansionLimit(file.Size()), size: file.Size()}, visit)
+	defer release()
+	return eachLine(ctx, &chunker{stream: text, size: text.file.Size()}, visit)
 }
 
 // onDisk finds an archive's entry in the scratch folder. The innermost archive holds it.

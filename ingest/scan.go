@@ -71,7 +71,7 @@ type Handler[R any] struct {
 // Scan reads stream, which is file or its decompressed content, to its end or until the file is refused.
 func (s *Scanner[R]) Scan(file *File, stream io.Reader, handler Handler[R]) {
 	defer file.Close()
-	chunks := &chunker{stream: stream, budget: ExpansionLimit(file.Size()), size: file.Size()}
+	chunks := &chunker{stream: &gauge{file: file, text: stream}, size: file.Size()}
 	skim := file.unit.SpendOnly() && s.Spends != nil
 	var offset int64
 	apply := func(b *batch[R]) bool {

@@ -55,6 +55,20 @@ func TestBadFilesAreNamedAndTheRestIsRead(t *testing.T) {
 	}
 }
 
+func TestABombOfValidRecordsIsRefusedLongBeforeTheLimit(t *testing.T) {
+	t.Parallel()
+	const header = `{"type":"session_meta","payload":{"id":"x"}}` + "\n"
+	const record = `{"type":"token_usage_record","payload":{"usage":{"input_tokens":1}}}` + "\n"
+	const perMegabyte = 1 << 20 / len(record)
+	dir := t.TempDir()
+	testkit.Write(t, filepath.Join(dir, "rollout-2027-01-02T06-58-54-01a2d531-b4fb-7343-a728-8f8463cc94c1.jsonl.zst"),
+		slices.Concat(frameOf(t, header), bytes.Repeat(frameOf(t, strings.Repeat(record, perMegabyte)), 600)))
+	p := testkit.Report(t, dir).Coverage.Problems
+	if len(p) != 1 || !strings.Contains(p[0].Reason, "expands past the limit") || p[0].Records > int64(32*perMegabyte) {
+		t.Errorf("problems %+v", p)
+	}
+}
+
 func TestAHugeRangeOfSeqsIsNotExpanded(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
