@@ -45,6 +45,10 @@ var sessionName = regexp.MustCompile(`^(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f
 // recognise goes by name and place where the first bytes are damaged, missing or off the chain.
 func recognise(path string, head []byte) bool {
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
+	// Qwen Code has the same envelope around messages of Gemini's shape. Read as ours, they would seem to cost nothing.
+	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.Contains(first, []byte(`"parts":[`)) && !bytes.Contains(first, []byte(`"content":`)) {
+		return false
+	}
 	if has(`"parentUuid"`) || has(`"leafUuid"`) || has(`"file-history-snapshot"`) || has(`"queue-operation"`) {
 		return true
 	}

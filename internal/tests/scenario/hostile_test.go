@@ -31,7 +31,7 @@ func TestBadFilesAreNamedAndTheRestIsRead(t *testing.T) {
 		"zeros/session.jsonl.zstd":    {make([]byte, 4096), "zero bytes"},
 		"noise/session.jsonl.zstd":    {[]byte("\x01\x02 not zstd"), "does not decode"},
 		"newer/session.v5.jsonl.zstd": {frameOf(t, strings.Replace(header, `"version":0`, `"version":5`, 1)), "version 5 is unknown"},
-		"line/session.jsonl.zstd":     {slices.Concat(frameOf(t, header), bytes.Repeat(megabyte("x"), 4096)), "longer than the limit"},
+		"line/session.jsonl.zstd":     {slices.Concat(frameOf(t, header), bytes.Repeat(megabyte("x"), 300)), "longer than the limit"},
 		"bomb/session.jsonl.zstd": {
 			slices.Concat(frameOf(t, header), bytes.Repeat(megabyte(strings.Repeat(" ", 4095)+"\n"), 4096)), "expands past the limit"},
 		"faults/session.jsonl.zstd": {

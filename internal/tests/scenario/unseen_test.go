@@ -74,6 +74,17 @@ func TestAnotherProgramsLinesAreNoDSHLog(t *testing.T) {
 	}
 }
 
+func TestQwenCodeIsNotTakenForClaudeCode(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.write(synth.Pi, s.Session(1))
+	testkit.Write(t, filepath.Join(s.dir, "chats", "s.jsonl"),
+		`{"uuid":"a","parentUuid":null,"sessionId":"s","type":"user","message":{"role":"user","parts":[{"text":"Go."}]}}`+"\n")
+	if r := testkit.Report(t, s.dir); r.Totals.Sessions != 1 || r.Coverage.Unrecognised != 1 {
+		t.Errorf("totals %+v, coverage %+v", r.Totals, r.Coverage)
+	}
+}
+
 func TestDSHSystemMessageOffTheSurface(t *testing.T) {
 	s := newStage(t)
 	log := s.events(`system/message {"message":{"id":"m"}}`)
