@@ -24,7 +24,7 @@ type Scanner[R any] struct {
 	// Spends reports whether a line can bear on spend. When only that is wanted, other lines are
 	// counted without being decoded. Optional.
 	Spends func(line []byte) bool
-	// Restates reports whether a line may only repeat what an earlier one spent. It is then offered to Handler.SetAside. Optional.
+	// Restates reports whether a line that Spends may only repeat what an earlier one spent. It is then offered to Handler.SetAside. Optional.
 	Restates func(line []byte) bool
 
 	batches sync.Pool
@@ -39,8 +39,8 @@ type Line struct {
 	Unended bool
 }
 
-type entry[R any] struct {
-	record  R
+type entry struct {
+	record  int // its place among the batch's records, once it is decoded
 	line    Line
 	number  int64 // within the batch, from 1
 	damaged []byte
@@ -52,7 +52,10 @@ type entry[R any] struct {
 type batch[R any] struct {
 	chunk   []byte
 	err     error
-	entries []entry[R]
+	entries []entry
+	// records are reused, and only the first used are of this chunk.
+	records []R
+	used    int
 	lines   int64
 	cursor  jsonscan.Cursor
 	decoded chan struct{}
@@ -136,7 +139,7 @@ func (s *Scanner[R]) fill(chunks *chunker) *batch[R] {
 }
 
 func (s *Scanner[R]) decode(b *batch[R], skim bool) {
-	b.entries, b.lines = b.entries[:0], 0
+	b.entries, b.lines, b.used = b.entries[:0], 0, 0
 	var end int64
 	for raw := range bytes.Lines(b.chunk) {
 		b.lines++
@@ -145,34 +148,35 @@ func (s *Scanner[R]) decode(b *batch[R], skim bool) {
 		if len(text) == 0 {
 			continue
 		}
-		if len(b.entries) == cap(b.entries) {
-			b.entries = append(b.entries, entry[R]{})
-		} else {
-			b.entries = b.entries[:len(b.entries)+1]
-		}
+		b.entries = append(b.entries, entry{line: Line{text, end, raw[len(raw)-1] != '\n'}, number: b.lines})
 		e := &b.entries[len(b.entries)-1]
-		e.line, e.number = Line{text, end, raw[len(raw)-1] != '\n'}, b.lines
 		passable := skim && text[0] == '{' && text[len(text)-1] == '}'
-		e.offered = passable && s.Restates != nil && s.Restates(text)
-		if e.passed = e.offered || passable && !s.Spends(text); !e.passed {
-			s.decodeEntry(&b.cursor, e)
+		e.passed = passable && !s.Spends(text)
+		e.offered = passable && !e.passed && s.Restates != nil && s.Restates(text)
+		if e.passed = e.passed || e.offered; !e.passed {
+			s.decodeEntry(b, e)
 		}
 	}
 }
 
 // decodeEntry decodes a line or, failing that, a whole record at its end: after a crash
 // the next write lands on the same line as the torn one.
-func (s *Scanner[R]) decodeEntry(c *jsonscan.Cursor, e *entry[R]) {
+func (s *Scanner[R]) decodeEntry(b *batch[R], e *entry) {
+	if e.record = b.used; b.used == len(b.records) {
+		b.records = append(b.records, *new(R))
+	}
+	b.used++
+	c := &b.cursor
 	parses := func(text []byte) bool {
 		c.Reset(text)
 		if !c.Is(jx.Object) || text[len(text)-1] != '}' {
 			return false
 		}
-		s.Decode(c, &e.record)
+		s.Decode(c, &b.records[e.record])
 		return c.End() == nil
 	}
 	text := e.line.Text
-	e.damaged, e.passed = nil, false
+	e.passed = false
 	if e.parsed = parses(text); e.parsed {
 		return
 	}
@@ -193,7 +197,7 @@ func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handle
 		}
 		file.Line = first + e.number
 		if e.passed && (handler.Needs != nil && handler.Needs() || e.offered && !handler.SetAside(e.line.Text)) {
-			s.decodeEntry(&b.cursor, e)
+			s.decodeEntry(b, e)
 		}
 		if e.passed {
 			file.Count()
@@ -206,7 +210,7 @@ func (s *Scanner[R]) apply(b *batch[R], file *File, offset int64, handler Handle
 		if e.parsed {
 			file.Count()
 			e.line.End += offset
-			handler.Record(&e.record, e.line)
+			handler.Record(&b.records[e.record], e.line)
 		}
 	}
 	file.Line = first + b.lines
