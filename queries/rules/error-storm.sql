@@ -10,7 +10,8 @@
 --   breaker after {{.breaker}} would have saved {{.waste}}{{end}}
 -- advice: Stop the turn after a few identical failures. The first failure shows what the agent could not get past.
 WITH streaks AS (
-  SELECT *, ordinal - row_number() OVER (PARTITION BY log_id ORDER BY ordinal) AS streak
+  -- The windows sort what they are given, so the texts are joined only afterwards.
+  SELECT log_id, ordinal, line, seq, ts, error_hash, ordinal - row_number() OVER (PARTITION BY log_id ORDER BY ordinal) AS streak
   FROM failures
   WHERE ordinal IS NOT NULL AND coalesce(intent, '') <> 'wait' AND coalesce(refusal, '') <> 'person'
     AND NOT (coalesce(intent, '') = 'escalation' AND refusal IS NOT NULL)
@@ -26,21 +27,23 @@ WITH streaks AS (
   WHERE since_last <= max_cycle OR until_next <= max_cycle
 ), storms AS (
   SELECT * FROM (
-    SELECT *, row_number() OVER in_order AS nth, count(*) OVER (PARTITION BY log_id, streak) AS repeats,
-      sum(CASE WHEN since_last IS NULL THEN 1 ELSE 0 END) OVER (PARTITION BY log_id, streak) AS different,
-      first_value(concat_ws(': ', tool, signature)) OVER in_order AS storm
+    SELECT *, row_number() OVER (PARTITION BY log_id, streak ORDER BY ordinal) AS nth, count(*) OVER (PARTITION BY log_id, streak) AS repeats,
+      sum(CASE WHEN since_last IS NULL THEN 1 ELSE 0 END) OVER (PARTITION BY log_id, streak) AS different
     FROM recurring
-    WINDOW in_order AS (PARTITION BY log_id, streak ORDER BY ordinal)
   ) measured
   -- Trying each of many things twice is a search, not a storm.
   WHERE repeats >= min_repeats AND (different <= max_cycle OR repeats >= 4 * different)
+), summed AS (
+  SELECT s.log_id, min(s.ordinal) AS ordinal, min_by(s.line, s.ordinal) AS line, count(*) AS occurrences, max(s.breaker) AS breaker,
+    min(s.ts) AS ts, max(s.ts) AS last_ts, min(s.seq) AS seq, sum(c.tokens) AS tokens, sum(c.cost_usd) AS cost_usd,
+    sum(c.estimated_usd) AS estimated_usd, sum(c.unpriced_tokens) AS unpriced_tokens
+  FROM storms s
+  LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = CASE WHEN s.nth > s.breaker THEN s.ordinal END
+  GROUP BY s.log_id, s.streak
 )
-SELECT s.main_log AS log_id, min_by(s.file_id, s.ordinal) AS file_id, min_by(s.line, s.ordinal) AS line, min(s.ts) AS ts,
-  s.storm AS signature, count(*) AS occurrences, max(s.ts) AS last_ts, min(s.seq) AS seq,
-  min_by(s.excerpt, s.ordinal) AS excerpt, min_by(s.tool, s.ordinal) AS tool, CAST(max(s.breaker) AS BIGINT) AS breaker,
-  CAST(sum(c.tokens) AS BIGINT) AS wasted_tokens, sum(c.cost_usd) AS wasted_usd,
-  sum(c.estimated_usd) AS wasted_estimated_usd, CAST(sum(c.unpriced_tokens) AS BIGINT) AS wasted_unpriced
-FROM storms s
--- A condition on s alone would turn this into a nested loop.
-LEFT JOIN failure_costs c ON c.log_id = s.log_id AND c.ordinal = CASE WHEN s.nth > s.breaker THEN s.ordinal END
-GROUP BY s.main_log, s.storm, s.log_id, s.streak
+SELECT DISTINCT f.main_log AS log_id, f.file_id, s.line, s.ts, concat_ws(': ', f.tool, f.signature) AS signature,
+  s.occurrences, s.last_ts, s.seq, f.excerpt, f.tool, CAST(s.breaker AS BIGINT) AS breaker,
+  CAST(s.tokens AS BIGINT) AS wasted_tokens, s.cost_usd AS wasted_usd,
+  s.estimated_usd AS wasted_estimated_usd, CAST(s.unpriced_tokens AS BIGINT) AS wasted_unpriced
+FROM summed s
+JOIN failures f ON f.log_id = s.log_id AND f.ordinal = s.ordinal AND f.line = s.line
