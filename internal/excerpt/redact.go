@@ -30,7 +30,7 @@ const (
 var secrets = []secret{
 	{hints: []string{"private key"},
 		pattern: lazily(`(?s)()-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z ]*-----|$)`)},
-	{hints: []string{"@"}, pattern: lazily(`(://)(?:[^\s/"':@]+:(?:\d*[^\s"'/\d@][^\s"'@]*)?|[^\s/"']+)@`), suffix: "@"},
+	{hints: []string{"@"}, pattern: lazily(`(://)(?:[^\s/"':@]+:(?:\d*[^\s"'/\d@][^\s"'@]*)?(?:@[^\s"'/@]*)*|[^\s/"']+)@`), suffix: "@"},
 	{hints: []string{"bearer"}, pattern: lazily(`(?i)(bearer\s+)[\w.~+/=-]{8,}`)},
 	{hints: []string{"authorization", "cookie"},
 		pattern: lazily(`(?i)((?:authorization|cookie)` + assignment + `\\*["']?(?:(?:basic|bearer|token|digest|apikey|api-key|key|bot|negotiate|ntlm)\s+)?)` +
@@ -39,7 +39,13 @@ var secrets = []secret{
 		pattern: lazily(`(?i)((?:(?:api|access|private|secret|auth|account|[?&_])[_-]?key(?:_base)?|token|secret|passw(?:or)?d|passphrase|_pass|_pwd|credentials?|[?&-]sig(?:nature)?)` +
 			assignment + `)` + value)},
 	{hints: []string{"-password ", "-token ", "-secret ", "-api-key "}, pattern: lazily(`(?i)(--(?:[a-z]+-)*(?:password|token|secret|api-key)\s+)` + value)},
-	{hints: []string{"mysql", "sshpass"}, pattern: lazily(`((?:mysql\w*\s(?:[^|;&]{0,80}\s)?-p|sshpass\s+-p\s*))` + value)},
+	{hints: []string{"auth"}, assigned: true, pattern: lazily(`((?:"|_)auth` + assignment + `\\*["']?)[\w+/=]{12,}`)},
+	// A variable of a Kubernetes manifest has its name and its value apart.
+	{hints: []string{"value"}, assigned: true,
+		pattern: lazily(`(?i)(name` + assignment + `\\*["']?\w*(?:password|_pass|secret|token|_key)(?:[\s"',]|\\n?)+value` + assignment + `)` + value)},
+	{hints: []string{"login "}, pattern: lazily(`(\blogin\s+\S+\s+password\s+)` + value)}, // .netrc
+	{hints: []string{"mysql", "sshpass", " login "},
+		pattern: lazily(`(mysql\w*\s(?:[^|;&]{0,80}\s)?-p|(?:sshpass|(?:docker|podman|registry|az) login(?:\s[^|;&]{0,80})?)\s+-p\s*)` + value)},
 	{hints: []string{"_access_key ", "_session_token "}, pattern: lazily(`(?i)(_(?:access_key|session_token)\s+)[\w/+=]{16,}`)},
 	{hints: []string{"password>", "secret>", "token>", "key>"}, pattern: lazily(`(?i)(<\w*(?:password|secret|token|api_?key)>)[^<]+`)},
 	{hints: []string{"-u ", "--user "}, pattern: lazily(`(\s(?:-u|--user) +["']?[^\s:]+:)[^\s"'\\]+`)},

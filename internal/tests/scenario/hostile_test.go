@@ -89,6 +89,8 @@ func TestSecretsAreRedacted(t *testing.T) {
 		"Authorization: ApiKey ?", "Cookie: a=b; session=?", "postgres://u:a/?@db", "SECRET_KEY_BASE=?", "DB_PASS=?", "passphrase=?",
 		"mysql -u root -p?", "sshpass -p ? ssh x", "aws_secret_access_key ?", "<password>?</password>", "PGPASSWORD=a;?", `"password": "a\"?"`,
 		"https://x.example/?token=?", "curl -u me:? x", "--password ?", "-----BEGIN RSA PRIVATE KEY-----\n?\n", "Bearer \x1b[1m?",
+		"postgres://app:p@ss?@db/x", `{"auth": "?"}`, "docker login -u a -p ?", "machine x login a password ?",
+		"- name: DB_PASSWORD\n  value: ?", `{"name":"API_TOKEN","value":"?"}`,
 	} {
 		at := strings.LastIndexByte(shape, '?')
 		calls = append(calls, synth.Call{Input: "run", Failed: true, Output: "failed: " + shape[:at] + secret + shape[at+1:]})
