@@ -50,6 +50,9 @@ func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (
 	blocked := map[int64]bool{}
 	r.Findings = slices.DeleteFunc(append([]result.Finding{}, r.Findings...), func(f result.Finding) bool {
 		outside := a.outsideWindow(f.FirstSeen, f.LastSeen)
+		if outside {
+			r.Outside = append(r.Outside, f)
+		}
 		if outside && f.Blocks {
 			blocked[f.Occurrences[0].Identity] = true
 		}

@@ -59,7 +59,11 @@ func dossierHeading(page Page, d *result.Dossier, style Style) {
 	} else {
 		page.Item("Spent ", human.Tokens(d.Tokens.Total())+" tokens, "+human.Cost(d.CostUSD, d.Estimated(), d.AtLeast()))
 	}
-	page.Item("Found ", cmp.Or(human.List(severityCounts(d.Findings)), "nothing wrong"))
+	found := severityCounts(d.Findings)
+	if d.Outside > 0 {
+		found = append(found, human.Count(d.Outside, "finding")+" outside the chosen period")
+	}
+	page.Item("Found ", cmp.Or(human.List(found), "nothing wrong"))
 }
 
 func rootFacts(page Page, root result.Node, style Style) {

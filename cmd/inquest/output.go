@@ -83,7 +83,7 @@ func (f *outputFlags[T]) check(inputs []string) error {
 			return fmt.Errorf("%s: it is an input, and would be overwritten", file)
 		}
 		if err == nil && target.Mode().IsRegular() && ingest.IsLog(file, formats.All) {
-			return fmt.Errorf("%s: it is a log, and would be overwritten", file)
+			return fmt.Errorf("%s: it is a log or part of a store, and would be overwritten", file)
 		}
 	}
 	return nil

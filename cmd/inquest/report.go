@@ -38,6 +38,9 @@ var reportCommand = &command{
 			if err != nil {
 				return err
 			}
+			if output.wants(report.CSV) {
+				warnOfGaps(call, found.Coverage)
+			}
 			return output.write(call, found, f.style(call.arguments, options))
 		}
 	},

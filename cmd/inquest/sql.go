@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/pflag"
 
@@ -54,10 +53,7 @@ listed field by field; a file or a pipe gets one line a row.
 			if err != nil {
 				return err
 			}
-			if coverage.Partial+coverage.Unreadable > 0 {
-				fmt.Fprintf(call.stderr, "inquest: %d partial and %d unreadable files; \"SELECT path, status, note FROM files\" says why\n",
-					coverage.Partial, coverage.Unreadable)
-			}
+			warnOfGaps(call, coverage)
 			return output.write(call, answer, f.style(paths, options))
 		}
 	},

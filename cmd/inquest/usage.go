@@ -53,6 +53,9 @@ from list prices, else unpriced.
 			if err != nil {
 				return err
 			}
+			if output.wants(report.CSV) {
+				warnOfGaps(call, usage.Coverage)
+			}
 			return output.write(call, usage, f.style(call.arguments, options))
 		}
 	},

@@ -17,6 +17,8 @@ type Dossier struct {
 	Timeline []Moment  `json:"timeline"`
 	// Findings are those of everything in the tree, in time order.
 	Findings []Finding `json:"findings"`
+	// Outside counts its other findings, which --since or --until leaves out.
+	Outside  int       `json:"findings_outside_window,omitempty"`
 	Rules    []Rule    `json:"rules"`
 	Passages []Passage `json:"passages"`
 }

@@ -23,6 +23,8 @@ type Report struct {
 	Incidents []Incident `json:"incidents"`
 	// BlockedEarlier counts the sessions that are still blocked, but lie outside Since and Until.
 	BlockedEarlier int `json:"blocked_outside_window,omitempty"`
+	// Outside has the findings that lie outside Since and Until, each with its worst occurrence.
+	Outside []Finding `json:"-"`
 	// Rules describes every rule that was applied.
 	Rules []Rule `json:"rules"`
 	// Measures let the report serve as a baseline for rates.

@@ -13,6 +13,7 @@ import (
 
 var (
 	span      = regexp.MustCompile(`^-?(\d+(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?$`)
+	months    = regexp.MustCompile(`^\s*-?[\d.]+ ?M\b`)
 	dayOrder  = regexp.MustCompile(`^\d\d?[/.-]\d\d?[/.-]\d{2,4}\b`)
 	spanUnits = map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 
@@ -36,6 +37,9 @@ func Span(text string) (time.Duration, bool) {
 // Parse reads a date, a timestamp, or a span back from now. A time without a zone is in now's.
 // It returns the moment at which what was named begins, and that at which it ends: they differ for a day.
 func Parse(text string, now time.Time) (begin, end time.Time, err error) {
+	if months.MatchString(text) {
+		return begin, end, fmt.Errorf("%q could be months or minutes; write days (60d) or minutes (2min)", text)
+	}
 	if length, ok := Span(text); ok {
 		return now.Add(-length), now.Add(-length), nil
 	}
