@@ -109,10 +109,29 @@ func repairHeadline(r *result.Repair) string {
 		parts = append(parts, fmt.Sprintf("%d could not be read", unread))
 	}
 	text := strings.Join(parts, ", ") + "."
-	if r.Blocked > 0 {
-		text += fmt.Sprintf(" Still blocked: %s.", human.Count(r.Blocked, "session"))
+	switch blocked := human.Count(r.Blocked, "session"); {
+	case r.Blocked == 0:
+		return text
+	case r.Mode == result.Preview && counts[result.Planned] > 0:
+		return fmt.Sprintf("%s Blocked now: %s. After --apply: %s.", text, blocked, blockedAfter(r))
+	default:
+		return fmt.Sprintf("%s Still blocked: %s.", text, blocked)
 	}
-	return text
+}
+
+// blockedAfter says how many sessions the planned changes would leave blocked.
+func blockedAfter(r *result.Repair) string {
+	stays := func(f result.RepairFault) bool { return f.Blocks && !f.Mendable }
+	count := 0
+	for _, s := range r.Sessions {
+		if s.Blocked && (s.Status != result.Planned || slices.ContainsFunc(s.Faults, stays)) {
+			count++
+		}
+	}
+	if count == 0 {
+		return "none"
+	}
+	return human.Count(count, "session")
 }
 
 func sessionRepair(page Page, s result.SessionRepair) {

@@ -90,3 +90,15 @@ func TestDiffIsRedactedAndInert(t *testing.T) {
 		}
 	}
 }
+
+func TestPreviewSaysWhatWouldStayBlocked(t *testing.T) {
+	t.Parallel()
+	home, logs := brokenHome(t, 2)
+	shell := testkit.New(t)
+	mustSay(t, shell.Expect(1, "repair", home).Stdout, "2 files can be mended. Blocked now: 2 sessions. After --apply: none.")
+	outside := filepath.Join(t.TempDir(), filepath.Base(logs[0]))
+	testkit.Must(t, os.Rename(logs[0], outside))
+	testkit.Must(t, os.Symlink(outside, logs[0]))
+	mustSay(t, shell.Expect(1, "repair", home).Stdout, "Blocked now: 2 sessions. After --apply: 1 session.")
+	mustSay(t, shell.Expect(1, "repair", home, "--apply").Stdout, "Still blocked: 1 session.")
+}
