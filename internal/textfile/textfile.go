@@ -14,6 +14,11 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Decode(raw)
+}
+
+// Decode is Read for content that is in memory.
+func Decode(raw []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
 }

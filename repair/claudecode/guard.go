@@ -49,7 +49,7 @@ func pidFiles(path string) (files []gjson.Result) {
 			if filepath.Ext(entry.Name()) != ".json" { // keys lie there too
 				continue
 			}
-			if content, err := mend.ReadSmall(filepath.Join(sessions, entry.Name())); err == nil {
+			if content, err := mend.ReadText(filepath.Join(sessions, entry.Name())); err == nil {
 				files = append(files, gjson.ParseBytes(content))
 			}
 		}

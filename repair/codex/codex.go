@@ -88,8 +88,11 @@ func mendFile(job *mend.Job) error {
 			return err
 		}
 	}
-	if err := w.run(map[string]bool{}); err != nil {
-		return err
+	// If the only fault is the parent's to mend, or is left, this file and its forks stay as they are.
+	if w.base != w.header.base || len(faults.Without(format.StaleOffset)) > 0 {
+		if err := w.run(map[string]bool{}); err != nil {
+			return err
+		}
 	}
 	if len(r.early) > 0 {
 		return errors.New("the call of an early output was not found")

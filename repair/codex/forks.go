@@ -2,15 +2,12 @@ package codex
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	format "github.com/inquest/inquest/ingest/codex"
-	"github.com/inquest/inquest/internal/result"
-	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
 )
 
@@ -47,7 +44,7 @@ func forksOf(job *mend.Job, path string) (cuts []*cut, err error) {
 			if sameName(fork, path) {
 				continue
 			}
-			fork = asGiven(job, path, fork)
+			fork = asGiven(job.Forks(path), fork)
 			head, err := readHeader(job, fork)
 			if err != nil {
 				return nil, err
@@ -58,15 +55,15 @@ func forksOf(job *mend.Job, path string) (cuts []*cut, err error) {
 	return cuts, nil
 }
 
-// asGiven spells the path of a fork as it was read, since the stage knows a file by its path.
-func asGiven(job *mend.Job, parent, fork string) string {
-	wanted, _ := os.Stat(fork) // nothing is the same as a file that is gone
-	for _, log := range job.Forks(parent) {
+// asGiven spells a path as it was read, if it is that of one of logs, since the stage knows a file by its path.
+func asGiven(logs []mend.Log, path string) string {
+	wanted, _ := os.Stat(path) // nothing is the same as a file that is gone
+	for _, log := range logs {
 		if info, err := os.Stat(log.Path); err == nil && os.SameFile(info, wanted) {
 			return log.Path
 		}
 	}
-	return fork
+	return path
 }
 
 // carry gives each fork the place that its cut has moved to.
@@ -76,11 +73,11 @@ func (w *rewrite) carry(done map[string]bool) error {
 		if !c.found || c.shared && !c.exact || done[c.fork] { // it continues another file, or was broken before
 			continue
 		}
-		end, _, err := endOf(w.job, w.path, c.ordinal)
+		end, err := settledEnd(w.job, w.path, c.ordinal)
 		if err != nil {
 			return err
 		}
-		moved := base{c.old.thread, c.ordinal, end}
+		moved := base{c.old.thread, c.ordinal, end.offset}
 		if moved == c.old {
 			continue
 		}
@@ -132,39 +129,4 @@ func nameOutside(job *mend.Job, fork string, done map[string]bool) error {
 		err = errors.Join(err, nameOutside(job, c.fork, done))
 	}
 	return err
-}
-
-// endOf returns the offset at which the records before an ordinal end, and whether the file reaches that far.
-func endOf(job *mend.Job, path string, ordinal int64) (end int64, found bool, err error) {
-	err = job.ReadLines(path, func(l *edit.Line) error {
-		own := l.Get("ordinal")
-		if own.Exists() && own.Int() >= ordinal {
-			found = end > 0
-			return mend.ErrStop
-		}
-		end = l.End
-		if found = own.Exists() && own.Int() == ordinal-1 && !l.Unended; found {
-			return mend.ErrStop
-		}
-		return nil
-	})
-	return end, found, err
-}
-
-// findBase returns a stale base with the offset of its last record. If the parent lacks that, the fault is left.
-func findBase(job *mend.Job, fault result.Occurrence, stale base) (base, error) {
-	for _, parent := range treeOf(job, job.Path).rollouts[stale.thread] {
-		if sameName(parent, job.Path) {
-			continue
-		}
-		end, found, err := endOf(job, parent, stale.endOrdinal)
-		if err != nil {
-			return stale, err
-		}
-		if found {
-			return base{stale.thread, stale.endOrdinal, end}, nil
-		}
-	}
-	job.Leave(fault, fmt.Sprintf("its parent no longer reaches record %d; restore the parent from a copy", stale.endOrdinal-1))
-	return stale, nil
 }

@@ -152,7 +152,7 @@ func (l *log) rewrite(visit func(*edit.Line) error, tail func() [][]byte) error 
 		for _, text := range tail() {
 			last++
 			l.job.Show(l.job.Path, edit.Delta{Line: last, After: text})
-			if _, err := dst.Write(append(text, '\n')); err != nil {
+			if err := editor.WriteLine(dst, text); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/inquest/inquest/repair/edit"
 	"github.com/inquest/inquest/repair/mend"
 )
 
@@ -30,10 +31,12 @@ func (l *log) clearCache() error {
 	}
 	storages, entry := filepath.Join(l.above(4), "storages"), "tables.sessions."+gjson.Escape(l.id())
 	shared, err := l.job.Amend(filepath.Join(storages, "session_projcache.json"), func(cache []byte) ([]byte, error) {
-		if !gjson.GetBytes(cache, entry).Exists() || !gjson.ValidBytes(cache) {
-			return cache, nil
-		}
-		return sjson.DeleteBytes(cache, entry)
+		return edit.Document(cache, func(text []byte) ([]byte, error) {
+			if !gjson.GetBytes(text, entry).Exists() || !gjson.ValidBytes(text) {
+				return text, nil
+			}
+			return sjson.DeleteBytes(text, entry)
+		})
 	})
 	if err != nil {
 		return err
@@ -62,7 +65,7 @@ func (l *log) nameOutsiders() {
 	}
 	for _, folder := range entriesOf(filepath.Join(workspace, ".agent-teams")) {
 		path := filepath.Join(folder, teamFile)
-		team, _ := mend.ReadSmall(path) // what cannot be read is not named
+		team, _ := mend.ReadText(path) // what cannot be read is not named
 		working := gjson.GetBytes(team, `tasks.#(status=="in_progress")`).Exists() || gjson.GetBytes(team, `tasks.#(status=="claimed")`).Exists()
 		if working && gjson.GetBytes(team, "captainSessionId").Str == l.id() {
 			l.job.Reaches(path, "the session's team has a task in progress, which may be stranded")

@@ -2,8 +2,6 @@ package dsh
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -33,11 +31,7 @@ func consultMembers(job *mend.Job, captain int64) {
 // mendTeam releases the stranded tasks of the AgentTeams plugin.
 func mendTeam(job *mend.Job) error {
 	consultMembers(job, job.Faults[0].Parent)
-	return job.Rewrite(job.Path, func(dst io.Writer, src *os.File) error {
-		content, err := io.ReadAll(src)
-		if err != nil {
-			return err
-		}
+	return job.EditDocument(job.Path, func(content []byte) ([]byte, error) {
 		team := &edit.Line{Text: content}
 		for i, task := range team.Get("tasks").Array() {
 			at := slices.IndexFunc(job.Faults, func(o result.Occurrence) bool { return o.Ref == task.Get("id").Str })
@@ -50,11 +44,7 @@ func mendTeam(job *mend.Job) error {
 			job.Did(released(task))
 			job.Show(job.Path, edit.Delta{Line: job.Faults[at].Line, Before: []byte(task.Get("@ugly").Raw), After: []byte(team.Get(path + "|@ugly").Raw)})
 		}
-		if err := team.Err(); err != nil {
-			return err
-		}
-		_, err = dst.Write(team.Text)
-		return err
+		return team.Text, team.Err()
 	})
 }
 

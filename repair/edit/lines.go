@@ -14,11 +14,6 @@ import (
 
 const bufferSize = 256 << 10
 
-// ErrUTF16 declines a file that no harness could read even if its records were mended.
-var ErrUTF16 = errors.New("it was saved as UTF-16, which its harness does not read; convert it to UTF-8 first")
-
-var byteOrderMark = []byte("\uFEFF")
-
 // A Delta is a changed line. Before is nil for an added one, and After for a dropped one.
 // The slices are valid during the call that it is passed to.
 type Delta struct {
@@ -83,19 +78,20 @@ func (e *Editor) pass(dst io.Writer, raw []byte) error {
 	l := &e.line
 	*l = Line{Number: l.Number + 1, End: l.End + int64(len(raw))}
 	if l.Number == 1 {
-		if bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF}) {
-			return ErrUTF16
+		mark, rest, err := cutMark(raw)
+		if err == nil && len(mark) > 0 && !e.DropsMark {
+			_, err = dst.Write(mark)
 		}
-		rest, marked := bytes.CutPrefix(raw, byteOrderMark)
-		if raw = rest; marked && !e.DropsMark {
-			if _, err := dst.Write(byteOrderMark); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
+		raw = rest
 	}
 	text, ended := bytes.CutSuffix(raw, []byte("\n"))
 	if ended {
 		text, e.crlf = bytes.CutSuffix(text, []byte("\r"))
+	} else if e.crlf { // only half of its ending may be missing
+		text = bytes.TrimSuffix(text, []byte("\r"))
 	}
 	l.Text, l.Unended = text[:len(text):len(text)], !ended
 	if err := e.Visit(l); err != nil {
@@ -113,7 +109,7 @@ func (e *Editor) pass(dst io.Writer, raw []byte) error {
 		e.note(text, nil)
 	case !bytes.Equal(l.Text, text) || l.Unended && (l.finished || len(l.after) > 0):
 		e.note(text, l.Text)
-		err = e.writeLine(dst, l.Text)
+		err = e.WriteLine(dst, l.Text)
 	default:
 		_, err = dst.Write(raw)
 	}
@@ -126,7 +122,7 @@ func (e *Editor) pass(dst io.Writer, raw []byte) error {
 func (e *Editor) add(dst io.Writer, lines [][]byte) error {
 	for _, text := range lines {
 		e.note(nil, text)
-		if err := e.writeLine(dst, text); err != nil {
+		if err := e.WriteLine(dst, text); err != nil {
 			return err
 		}
 	}
@@ -140,7 +136,8 @@ func (e *Editor) note(before, after []byte) {
 	}
 }
 
-func (e *Editor) writeLine(dst io.Writer, text []byte) error {
+// WriteLine writes a line that ends as the latest one read did. It does not count as an edit.
+func (e *Editor) WriteLine(dst io.Writer, text []byte) error {
 	ending := "\n"
 	if e.crlf {
 		ending = "\r\n"

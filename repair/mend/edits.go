@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/inquest/inquest/ingest"
+	"github.com/inquest/inquest/internal/textfile"
 	"github.com/inquest/inquest/repair/edit"
 )
 
@@ -69,6 +71,32 @@ func copyLines(editor *edit.Editor, dst io.Writer, src io.Reader, packed bool) e
 	return editor.Copy(dst, unpacker)
 }
 
+// EditDocument stages a change to a file that holds one JSON value, as edit.Document makes it.
+func (j *Job) EditDocument(path string, change func(text []byte) ([]byte, error)) error {
+	return j.Rewrite(path, func(dst io.Writer, src *os.File) error {
+		before, err := io.ReadAll(src)
+		if err != nil {
+			return err
+		}
+		after, err := edit.Document(before, change)
+		if err != nil {
+			return err
+		}
+		if bytes.Equal(after, before) {
+			return ErrUnchanged
+		}
+		_, err = dst.Write(after)
+		return err
+	})
+}
+
+// RelyOn has the job verified and committed together with whatever edits another has staged to path.
+func (j *Job) RelyOn(path string) {
+	if j.Current(path) != path {
+		j.Outcome.Edited = including(j.Outcome.Edited, path)
+	}
+}
+
 // Rewrite stages new content for a file inside the given paths. src is its current content.
 func (j *Job) Rewrite(path string, write func(dst io.Writer, src *os.File) error) error {
 	staged, err := j.Stage.begin(path)
@@ -109,8 +137,11 @@ func (j *Job) Amend(path string, change func(content []byte) ([]byte, error)) (b
 		return false, err
 	}
 	amended, err := change(content)
-	if err != nil || amended != nil && bytes.Equal(amended, content) {
-		return false, err
+	if err != nil {
+		return false, fmt.Errorf("the cache %s: %w", filepath.Base(path), err)
+	}
+	if amended != nil && bytes.Equal(amended, content) {
+		return false, nil
 	}
 	j.Outcome.Amendments = append(j.Outcome.Amendments, Amendment{path, change})
 	return true, nil
@@ -127,6 +158,15 @@ func ReadSmall(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than %d MB", path, ingest.MaxLine>>20)
 	}
 	return io.ReadAll(io.LimitReader(file, size))
+}
+
+// ReadText is ReadSmall for a document that is not edited. It returns UTF-8, whatever the byte order mark.
+func ReadText(path string) ([]byte, error) {
+	content, err := ReadSmall(path)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Decode(content)
 }
 
 // Snapshot names a private copy of the job's database, with the edits so far, to read rows from.

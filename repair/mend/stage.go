@@ -23,7 +23,7 @@ type Stage struct {
 	Round int
 
 	logs             map[string]Log
-	forks            map[string][]Log
+	named, forks     map[string][]Log
 	built            map[string]any
 	children, copies map[int64][]Log
 }
@@ -45,13 +45,13 @@ type Staged struct {
 // NewStage returns an empty stage that knows of these logs.
 func NewStage(folder string, inside func(string) bool, logs []Log) *Stage {
 	s := &Stage{Folder: folder, Inside: inside, Round: 1, Files: map[string]*Staged{}, logs: map[string]Log{}, forks: map[string][]Log{}}
-	s.children, s.copies = map[int64][]Log{}, map[int64][]Log{}
+	s.named, s.children, s.copies = map[string][]Log{}, map[int64][]Log{}, map[int64][]Log{}
 	for _, log := range logs {
 		s.copies[log.Identity] = append(s.copies[log.Identity], log)
 		if log.Parent != 0 {
 			s.children[log.Parent] = append(s.children[log.Parent], log)
 		}
-		s.logs[log.Path] = log
+		s.logs[log.Path], s.named[log.ID] = log, append(s.named[log.ID], log)
 		if log.ForkedFrom != "" {
 			s.forks[log.ForkedFrom] = append(s.forks[log.ForkedFrom], log)
 		}
@@ -72,6 +72,9 @@ func Once[T any](s *Stage, key string, build func() T) T {
 
 // Log returns the log that was read from a file, or the zero Log.
 func (s *Stage) Log(path string) Log { return s.logs[path] }
+
+// Named lists the logs that have an ID.
+func (s *Stage) Named(id string) []Log { return s.named[id] }
 
 func (s *Stage) forksOf(path string) []Log { return s.forks[s.logs[path].ID] }
 

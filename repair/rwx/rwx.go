@@ -7,8 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -45,15 +43,10 @@ type member struct {
 }
 
 func rekey(job *mend.Job) error {
-	return job.Rewrite(job.Path, func(dst io.Writer, src *os.File) error {
-		file, err := io.ReadAll(src)
-		if err != nil {
-			return err
-		}
-		content := bytes.TrimPrefix(file, []byte("\uFEFF"))
+	return job.EditDocument(job.Path, func(content []byte) ([]byte, error) {
 		store, err := rwx.Parse(content)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		members := membersOf(content, store)
 		// rwx writes its keys in order. Where one key is there twice, order decides which counts, so it stays.
@@ -65,18 +58,15 @@ func rekey(job *mend.Job) error {
 				moved[i] = move(job, ruling, members[i])
 			}
 		}
-		if slices.Equal(moved, members) {
-			return mend.ErrUnchanged
-		}
 		if ordered {
 			slices.SortFunc(moved, byKey)
 		}
-		text, copied := file[:len(file)-len(content):len(file)-len(content)], int64(0)
+		var text []byte
+		var copied int64
 		for i, place := range members {
 			text, copied = append(append(text, content[copied:place.start]...), moved[i].text...), place.end
 		}
-		_, err = dst.Write(append(text, content[copied:]...))
-		return err
+		return append(text, content[copied:]...), nil
 	})
 }
 

@@ -4,6 +4,7 @@ package tangle
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -95,24 +96,25 @@ func restore(job *mend.Job, damage result.Occurrence) error {
 	return nil
 }
 
-// replaceBy stages the content of another copy, and shows its records that are not among own.
+// replaceBy stages the lines of another copy, with this file's mark and line ends, and shows those that are not among own.
 func replaceBy(job *mend.Job, other string, own []uint64) error {
 	known := map[uint64]bool{}
 	for _, record := range own {
 		known[record] = true
 	}
-	source, _, err := ingest.OpenRegular(job.Current(other))
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	editor := edit.Editor{Visit: func(line *edit.Line) error {
-		if !known[xxh3.Hash(bytes.TrimSpace(line.Text))] {
-			job.Show(job.Path, edit.Delta{Line: line.Number, After: line.Text})
+	return job.Rewrite(job.Path, func(dst io.Writer, src *os.File) error {
+		// The first line tells the editor how the file was saved.
+		editor := edit.Editor{Visit: func(*edit.Line) error { return mend.ErrStop }}
+		if err := editor.Copy(dst, src); err != nil && !errors.Is(err, mend.ErrStop) {
+			return err
 		}
-		return nil
-	}}
-	return job.Rewrite(job.Path, func(dst io.Writer, _ *os.File) error { return editor.Copy(dst, source) })
+		return job.ReadLines(other, func(line *edit.Line) error {
+			if !known[xxh3.Hash(bytes.TrimSpace(line.Text))] {
+				job.Show(job.Path, edit.Delta{Line: line.Number, After: line.Text})
+			}
+			return editor.WriteLine(dst, line.Text)
+		})
+	})
 }
 
 // recordsOf hashes the whole records of a journal, and reports whether it holds nothing else.
@@ -158,7 +160,7 @@ func accompany(job *mend.Job) {
 
 // guard reads the supervisor's lock, which is a file that names its process.
 func guard(path string) mend.Guard {
-	content, err := mend.ReadSmall(filepath.Join(filepath.Dir(path), tangle.LockFile))
+	content, err := mend.ReadText(filepath.Join(filepath.Dir(path), tangle.LockFile))
 	if err != nil {
 		return mend.Guard{}
 	}
