@@ -32,6 +32,9 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 		if r.Coverage, err = a.Coverage(ctx); err != nil {
 			return err
 		}
+		if r.Coverage.Logs, err = a.logFiles(ctx); err != nil {
+			return err
+		}
 		return a.rollups(ctx, r)
 	})
 	if o.Charts {

@@ -154,7 +154,12 @@ func (u *Unit) recognise() bool {
 			return true
 		}
 	}
-	switch {
+	switch packed := u.compressedFormat(f); {
+	case packed != nil && !u.options.wants(packed):
+		u.forget(f)
+		u.unwanted = true
+	case packed != nil:
+		f.Refuse(CompressedByHand)
 	case !u.named && !strings.Contains(f.Name(), ".jsonl"):
 		u.forget(f) // other programs' logs and databases are everywhere, and are no loss
 	case f.row.Status == table.Whole:

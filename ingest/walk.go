@@ -54,7 +54,9 @@ func (p place) resolved() place {
 func newWalker(ctx context.Context, options *Options, units chan<- *Unit) *walker {
 	w := &walker{ctx: ctx, options: options, units: units, seen: map[table.Ref]bool{}}
 	// No format reads these, but a log that was compressed by hand must show in coverage.
-	w.suffixes = []string{".jsonl.gz", ".jsonl.xz", ".jsonl.bz2", ".jsonl.zst"}
+	for _, ending := range CompressedEndings {
+		w.suffixes = append(w.suffixes, ".jsonl"+ending)
+	}
 	for _, format := range options.Formats {
 		w.suffixes = append(w.suffixes, format.Suffixes...)
 	}

@@ -45,8 +45,9 @@ func (p Policy) Reads(host string) bool { return among(p.Hosts, host) }
 
 // Reports compares after with before, which came from the named place.
 func Reports(before, after *result.Report, name string, policy Policy) *result.Comparison {
-	c := &result.Comparison{Baseline: name, BaselineAsOf: before.AsOf, Lost: Lost(before, after, policy)}
-	visible := visibility(before, after, c.Lost, policy)
+	missing := findMissing(before, after, policy)
+	c := &result.Comparison{Baseline: name, BaselineAsOf: before.AsOf, Lost: losses(before, after, missing, policy)}
+	visible := visibility(before, after, c.Lost, missing, policy)
 	compareFindings(c, before, after, visible)
 
 	kinds, kindTrials := compareKinds(before, after, visible, policy)

@@ -13,11 +13,24 @@ func Lost(before, after *result.Report, policy Policy) []result.Loss {
 	if before == nil {
 		before = &result.Report{}
 	}
+	return losses(before, after, findMissing(before, after, policy), policy)
+}
+
+func losses(before, after *result.Report, missing missingLogs, policy Policy) []result.Loss {
 	lost, waited := lostHosts(before, after, policy)
 	lost = append(lost, staleHosts(after, policy)...)
 	lost = append(lost, lostSources(before, after, waited, policy)...)
 	lost = append(lost, newlyUnreadable(before.Coverage, after.Coverage, policy.Roots)...)
 	lost = append(lost, obscured(before, after, inScope(before, after, policy))...)
+	named := map[string]bool{}
+	for _, loss := range lost {
+		named[loss.Name] = true
+	}
+	for _, loss := range missing.lost {
+		if !named[loss.Name] {
+			named[loss.Name], lost = true, append(lost, loss)
+		}
+	}
 	if Uncovered(lost) {
 		return lost
 	}
@@ -84,11 +97,14 @@ func lostSources(before, after *result.Report, waited []result.NamedHost, policy
 
 // visibility tells whether a finding of the baseline would have been found again, were it still there.
 // Once coverage is lost, nothing says what the missing part held.
-func visibility(before, after *result.Report, lost []result.Loss, policy Policy) func(*result.Finding) bool {
+func visibility(before, after *result.Report, lost []result.Loss, missing missingLogs, policy Policy) func(*result.Finding) bool {
 	uncovered, sought, unreadable := Uncovered(lost), inScope(before, after, policy), indexOf(after.Coverage, isUnreadable)
+	unseen := func(e result.Evidence) bool {
+		key := tail(e.Path, nil)
+		return missing.gone[key] || len(unreadable[key]) > 0
+	}
 	return func(f *result.Finding) bool {
-		return !uncovered && sought(f) &&
-			!slices.ContainsFunc(f.Evidence, func(e result.Evidence) bool { return len(unreadable[tail(e.Path, nil)]) > 0 })
+		return !uncovered && sought(f) && !slices.ContainsFunc(f.Evidence, unseen)
 	}
 }
 

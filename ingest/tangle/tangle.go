@@ -47,10 +47,12 @@ var Format = &ingest.Format{
 	Read:       read,
 }
 
+// mainFiles can stand for a run, best first. A run that throws on bad input leaves only the last two.
+var mainFiles = slices.Concat([]string{JournalFile}, compressedJournals, []string{ResultFile, failureFile, observerFile})
+
 func claim(folder ingest.Folder) []ingest.Claim {
-	// A run that throws on bad input leaves no journal.
-	for _, main := range []string{JournalFile, failureFile, observerFile} {
-		if !folder.Has(main) {
+	for _, main := range mainFiles {
+		if !folder.Has(main) || main == ResultFile && !lostItsJournal(folder) {
 			continue
 		}
 		others := slices.DeleteFunc(slices.Clone(runEntries), func(name string) bool {
@@ -82,8 +84,15 @@ func (d directory) path(names ...string) string {
 
 func read(unit *ingest.Unit) {
 	d := directory{unit}
-	if name := filepath.Base(unit.Path); name == failureFile || name == observerFile {
+	switch name := filepath.Base(unit.Path); {
+	case name == failureFile || name == observerFile:
 		d.readAttempt()
+		return
+	case name == ResultFile:
+		d.Note(d.path(JournalFile), "journal", table.Unreadable, "the run has a result, but its journal is missing")
+		return
+	case slices.Contains(compressedJournals, name):
+		d.Note(d.Path, "journal", table.Unreadable, ingest.CompressedByHand)
 		return
 	}
 	j := readJournal(unit)

@@ -92,6 +92,8 @@ type Coverage struct {
 	Sources        []SourceCoverage `json:"sources"`
 	// Problems lists the paths that were not read whole, worst first, up to a limit.
 	Problems []Problem `json:"problems"`
+	// Logs names the files that a report rests on, so that a later check can miss them.
+	Logs []LogFiles `json:"logs,omitzero"`
 	// StraysUnknown counts the runs whose sweeps cannot be seen for want of a job log.
 	StraysUnknown int64 `json:"strays_unknown,omitempty"`
 	// Notes say what could not be judged for want of a file.
@@ -109,6 +111,17 @@ type SourceCoverage struct {
 	Empty      int64  `json:"empty"`
 	// Absent counts attempts that left no main file.
 	Absent int64 `json:"absent"`
+}
+
+// LogFiles are the paths of one format on one host.
+type LogFiles struct {
+	Host   string `json:"host"`
+	Source string `json:"source"`
+	// Read are the main files that were read, and Companions the files of JSON lines that added to them.
+	Read       []string `json:"read,omitempty"`
+	Companions []string `json:"companions,omitempty"`
+	// Empty are the files without a record of a known type.
+	Empty []string `json:"empty,omitempty"`
 }
 
 // A Problem is a path that was not read whole.

@@ -1,0 +1,42 @@
+package tangle
+
+import (
+	"io"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/ingest"
+)
+
+var compressedJournals = func() (names []string) {
+	for _, ending := range ingest.CompressedEndings {
+		names = append(names, JournalFile+ending)
+	}
+	return names
+}()
+
+var settledKind = regexp.MustCompile(`"kind"\s*:\s*"(?:no-)?winner"`)
+
+// lostItsJournal reports whether a folder without a journal has a run's result, which is only written after one.
+// Many programs write a file of that name, so its content decides.
+func lostItsJournal(folder ingest.Folder) bool {
+	mayBeJournal := func(entry fs.DirEntry) bool {
+		name := entry.Name()
+		return strings.HasSuffix(name, ".jsonl") && !slices.Contains(runEntries, name) && recognise("", headOf(folder, name))
+	}
+	return settledKind.Match(headOf(folder, ResultFile)) && !slices.ContainsFunc(folder.Entries, mayBeJournal)
+}
+
+// headOf returns the first bytes of a file, or none if it cannot be read.
+func headOf(folder ingest.Folder, name string) []byte {
+	file, _, err := ingest.OpenRegular(filepath.Join(folder.Path, name))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	return head
+}

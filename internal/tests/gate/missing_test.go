@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/inquest/inquest/internal/synth"
+	"github.com/inquest/inquest/internal/testkit"
+)
+
+func compress(t *testing.T, path string) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(testkit.Read(t, path))
+	testkit.Must(t, err)
+	testkit.Must(t, w.Close())
+	testkit.Write(t, path+".gz", packed.String())
+	testkit.Must(t, os.Remove(path))
+}
+
+var mishaps = map[string]func(t *testing.T, path string){
+	"compressed":  compress,
+	"deleted":     func(t *testing.T, path string) { testkit.Must(t, os.Remove(path)) },
+	"emptied":     func(t *testing.T, path string) { testkit.Write(t, path, "") },
+	"overwritten": func(t *testing.T, path string) { testkit.Write(t, path, `{"level":"info"}`+"\n") },
+}
+
+func (j *job) journals(folder string) []string {
+	return testkit.Glob(j.t, j.path(folder+"/*/spawn-journal.jsonl"))
+}
+
+// wantLoss checks that moved logs lack one input, and that this is no good news.
+func (j *job) wantLoss() {
+	j.t.Helper()
+	testkit.Must(j.t, os.Rename(j.path("logs"), j.path("moved")))
+	r, text := j.against(3, "moved", "-o", "check.xml", "-o", "check.prom")
+	if c := r.Comparison; len(c.Resolved) > 0 || slices.ContainsFunc(c.Kinds, isResolved) {
+		j.t.Errorf("the loss reads as good news: %+v", c)
+	}
+	wantText(j.t, text, "1 unreadable input")
+	wantText(j.t, j.read("check.xml"), "<error message=")
+	wantText(j.t, j.read("check.prom"), `inquest_lost_coverage{what="unreadable"} 1`)
+}
+
+func TestLogThatCanNoLongerBeRead(t *testing.T) {
+	for name, befall := range mishaps {
+		t.Run(name+" journal", func(t *testing.T) {
+			j := newJob(t)
+			j.runs("logs", j.g.Runs(3, 1)...)
+			j.baseline("logs")
+			befall(t, j.journals("logs")[0])
+			j.wantLoss()
+		})
+		for source, format := range map[string]synth.Format{"claude-code": synth.ClaudeCode, "dsh": dsh, "pi": synth.Pi} {
+			t.Run(name+" "+source, func(t *testing.T) {
+				j := newJob(t)
+				stuck, healthy := j.stuck(), j.healthy()
+				healthy.Cwd = stuck.Cwd
+				paths := j.sessions("logs", format, stuck, healthy)
+				j.baseline("logs")
+				befall(t, paths[0])
+				j.wantLoss()
+			})
+		}
+	}
+}
+
+func TestFreshBuildThatLacksLogs(t *testing.T) {
+	j := newJob(t)
+	j.runs("earlier", j.g.Runs(6, 6)...)
+	testkit.Must(t, os.Remove(j.journals("earlier")[0]))
+	j.baseline("earlier")
+	j.runs("logs", j.g.Runs(6, 6)...)
+	j.write("logs/bare-1/result.json", `{"kind":"no-winner"}`)
+	j.against(0, "logs")
+
+	j.write("logs/bare-2/result.json", `{"kind":"no-winner"}`)
+	_, text := j.against(3, "logs")
+	wantText(t, text, "has a result, but its journal is missing")
+	j.remove("logs/bare-2")
+	compress(t, j.sessions("logs", synth.Pi, j.healthy())[0])
+	_, text = j.against(3, "logs")
+	wantText(t, text, "compressed by hand")
+	j.against(0, "logs", "--source", "tangle")
+}
+
+func TestOrdinaryGapsAreNoLoss(t *testing.T) {
+	j := newJob(t)
+	build := func() (session string) {
+		j.remove("logs")
+		j.runs("logs", j.g.Runs(3, 3)...)
+		s := j.stuck()
+		s.Cwd = "/home/runner/work"
+		return j.sessions("logs", synth.ClaudeCode, s)[0]
+	}
+	build()
+	j.baseline("logs")
+	session := build()
+	text := string(testkit.Read(t, session))
+	compress(t, session)
+	testkit.Write(t, session, text)
+	testkit.Write(t, filepath.Join(filepath.Dir(session), "0b37c148-84e8-47d1-aeb6-12f87d286d7a.jsonl"), "")
+	j.write("logs/other/events.jsonl", `{"level":"info"}`+"\n")
+	j.write("logs/other/old.jsonl", `{"level":"info"}`+"\n")
+	compress(t, j.path("logs/other/old.jsonl"))
+	j.write("logs/other/result.json", `{"kind":"benchmark"}`)
+	j.write("logs/threw/failure.json", `{"pursuitId":"p","runId":"r","error":{"message":"bad input"}}`)
+	if r, _ := j.against(0, "logs"); len(r.Comparison.Resolved) == 0 {
+		t.Errorf("a fresh build resolves the baseline's findings: %+v", r.Comparison)
+	}
+	j.baseline("logs")
+	j.against(0, "logs", "--strict")
+}
+
+func TestPrunedSessionIsNotResolved(t *testing.T) {
+	j := newJob(t)
+	paths := j.sessions("logs", dsh, j.storm(), j.healthy())
+	j.baseline("logs")
+	testkit.Must(t, os.RemoveAll(filepath.Dir(paths[0])))
+	if r, _ := j.against(0, "logs"); len(r.Comparison.Resolved) > 0 || r.Comparison.Unchecked == 0 {
+		t.Errorf("deleting reads as mending: %+v", r.Comparison)
+	}
+}
