@@ -12,8 +12,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// CompressedByHand is what coverage says of a log that its harness did not write in that form.
-const CompressedByHand = "the log was compressed by hand; decompress it"
+// What coverage says of a log that someone has put away.
+const (
+	CompressedByHand = "the log was compressed by hand; decompress it"
+	JournalMissing   = "the run has a result, but its journal is missing"
+)
 
 // CompressedEndings are what the usual tools add to a file's name.
 var CompressedEndings = []string{".gz", ".xz", ".bz2", ".zst"}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/ingest"
 	"github.com/inquest/inquest/internal/excerpt"
 	"github.com/inquest/inquest/internal/human"
 	"github.com/inquest/inquest/internal/result"
@@ -79,9 +80,10 @@ func newlyUnreadable(before, after result.Coverage, roots []string) (lost []resu
 	for _, p := range departed(before, after, roots) {
 		spare[fault(p)]++
 	}
+	stored := storedBeforePutAway(after)
 	for _, p := range after.Problems {
 		onItsHost := func(old result.Problem) bool { return hostOf(p) == "" || hostOf(p) == hostOf(old) }
-		if !isUnreadable(p) || slices.ContainsFunc(known[tail(p.Path, roots)], onItsHost) {
+		if !isUnreadable(p) || stored(p) || slices.ContainsFunc(known[tail(p.Path, roots)], onItsHost) {
 			continue
 		}
 		if spare[fault(p)]--; spare[fault(p)] >= 0 {
@@ -94,6 +96,22 @@ func newlyUnreadable(before, after result.Coverage, roots []string) (lost []resu
 		lost = append(lost, result.Loss{What: result.UnreadableInput, Name: p.Path, Message: message})
 	}
 	return lost
+}
+
+// storedBeforePutAway tells whether a log was deleted or compressed only after a store had taken it in.
+func storedBeforePutAway(c result.Coverage) func(result.Problem) bool {
+	held := map[[2]string]bool{}
+	if len(c.Collected) > 0 {
+		for _, logs := range c.Logs {
+			for _, file := range logs.Read {
+				held[[2]string{logs.Host, file}] = true
+			}
+		}
+	}
+	return func(p result.Problem) bool {
+		putAway := p.Reason == ingest.CompressedByHand || p.Reason == ingest.JournalMissing
+		return putAway && held[[2]string{p.Host, uncompressed(p.Path)}]
+	}
 }
 
 // departed lists the baseline's unreadable files that are no longer there. A store's may be on another machine, so none are.

@@ -89,7 +89,7 @@ func read(unit *ingest.Unit) {
 		d.readAttempt()
 		return
 	case name == ResultFile:
-		d.Note(d.path(JournalFile), "journal", table.Unreadable, "the run has a result, but its journal is missing")
+		d.Note(d.path(JournalFile), "journal", table.Unreadable, ingest.JournalMissing)
 		return
 	case slices.Contains(compressedJournals, name):
 		d.Note(d.Path, "journal", table.Unreadable, ingest.CompressedByHand)

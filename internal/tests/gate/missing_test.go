@@ -125,3 +125,15 @@ func TestPrunedSessionIsNotResolved(t *testing.T) {
 		t.Errorf("deleting reads as mending: %+v", r.Comparison)
 	}
 }
+
+func TestLogsPutAwayAfterCollectAreNoLoss(t *testing.T) {
+	j := newJob(t)
+	j.runs("logs", j.g.Runs(3, 3)...)
+	j.Expect(0, "collect", "logs", "--store", "store")
+	j.baseline("store")
+	journals := j.journals("logs")
+	compress(t, journals[0])
+	testkit.Must(t, os.Remove(journals[1]))
+	j.Expect(0, "collect", "logs", "--store", "store")
+	j.against(0, "store")
+}
