@@ -48,6 +48,8 @@ type Options struct {
 	StaleAfter time.Duration
 	// Charts makes Report run the further queries that the HTML page needs.
 	Charts bool
+	// ListFiles makes Report name every file that it read, which a baseline and a comparison need.
+	ListFiles bool
 	// Repairable tells whether repair can mend an occurrence. Optional.
 	Repairable func(result.Occurrence) bool
 	// Symptom tells whether an occurrence can follow from a fault that blocks its log, and so ends with its repair. Optional.

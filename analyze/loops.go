@@ -14,10 +14,14 @@ const (
 	unloggedQuery = "SELECT count(DISTINCT log_id) FROM attempts WHERE NOT has_job_log AND log_id IN (SELECT log_id FROM scoped_logs)"
 )
 
-// loops adds the table of validation loops, and what coverage must say of them.
+func (a *Analysis) hasLoops(ctx context.Context) (found bool, err error) {
+	err = a.scanOne(ctx, "SELECT count(*) > 0 FROM raw_attempts", &found)
+	return found, err
+}
+
+// loops adds the table of validation loops.
 func (a *Analysis) loops(ctx context.Context, r *result.Report) (err error) {
-	var attempts int64
-	if err := a.scanOne(ctx, "SELECT count(*) FROM raw_attempts", &attempts); err != nil || attempts == 0 {
+	if found, err := a.hasLoops(ctx); !found {
 		return err
 	}
 	r.Loops, err = collect(ctx, a, loopsQuery, func(l *result.Loop) []any {
@@ -26,10 +30,14 @@ func (a *Analysis) loops(ctx context.Context, r *result.Report) (err error) {
 			&l.RescueTokens, &l.RescueCostUSD, &l.Estimated, &l.Incomplete,
 		}
 	})
-	if err != nil {
+	return err
+}
+
+// noteUnknownStrays adds what coverage must say of validation loops.
+func (a *Analysis) noteUnknownStrays(ctx context.Context, c *result.Coverage) (err error) {
+	if found, err := a.hasLoops(ctx); !found {
 		return err
 	}
-	c := &r.Coverage
 	if err = a.scanOne(ctx, unloggedQuery, &c.StraysUnknown); c.StraysUnknown > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("Stray processes are unknown for %s with no job log, the only record of sweeps.",
 			human.Count(c.StraysUnknown, "run")))

@@ -28,15 +28,8 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 	r := &result.Report{Schema: result.Schema, AsOf: o.AsOf.UTC(), Since: o.Since.UTC(), Until: o.Until.UTC()}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.findingsAndIncidents(ctx, r) })
-	group.Go(func() (err error) {
-		if r.Coverage, err = a.Coverage(ctx); err != nil {
-			return err
-		}
-		if r.Coverage.Logs, err = a.logFiles(ctx); err != nil {
-			return err
-		}
-		return a.rollups(ctx, r)
-	})
+	group.Go(func() error { return a.reportCoverage(ctx, &r.Coverage) })
+	group.Go(func() error { return a.rollups(ctx, r) })
 	if o.Charts {
 		group.Go(func() (err error) {
 			r.Charts.Hours, err = a.hourlySpend(ctx)
@@ -44,6 +37,18 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 		})
 	}
 	return r, group.Wait()
+}
+
+func (a *Analysis) reportCoverage(ctx context.Context, c *result.Coverage) (err error) {
+	if *c, err = a.Coverage(ctx); err != nil {
+		return err
+	}
+	if a.options.ListFiles {
+		if c.Logs, err = a.logFiles(ctx); err != nil {
+			return err
+		}
+	}
+	return a.noteUnknownStrays(ctx, c)
 }
 
 func (a *Analysis) findingsAndIncidents(ctx context.Context, r *result.Report) (err error) {

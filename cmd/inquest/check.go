@@ -63,7 +63,7 @@ func (f *checkFlags) run(call *invocation) error {
 	if err != nil {
 		return err
 	}
-	options.Charts = f.output.wants(report.HTML)
+	options.Charts, options.ListFiles = f.output.wants(report.HTML), true
 	found, err := f.against(call, options)
 	if err != nil {
 		return err

@@ -80,6 +80,7 @@ func (f *analysisFlags) side(call *invocation, path string) (*result.Report, rep
 		}
 		return saved, f.style(nil, options), err
 	}
+	options.ListFiles = true
 	found, err := f.analyse(call, options)
 	if err == nil {
 		err = f.requireLogs(paths, found.Coverage)

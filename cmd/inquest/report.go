@@ -30,7 +30,7 @@ var reportCommand = &command{
 			if err := errors.Join(err, output.check(call.arguments)); err != nil {
 				return err
 			}
-			options.Charts = output.wants(report.HTML)
+			options.Charts, options.ListFiles = output.wants(report.HTML), output.wants(report.JSON) || flags.Changed("baseline")
 			found, err := f.against(call, options)
 			if err == nil {
 				err = f.requireLogs(call.arguments, found.Coverage)

@@ -15,7 +15,7 @@ var flattenedToken = regexp.MustCompile(`(?:gh[posur]|github-pat|[sr]k-(?:live|t
 // project, which may be empty, is the redacted working directory of the log at that path.
 func RedactPath(path, project string) string {
 	secretProject := strings.Contains(project, masked)
-	if !secretProject && Redact(path) == path && !flattenedToken.MatchString(path) {
+	if !secretProject && Redact(path) == path && (!hasLongWord(path) || !flattenedToken.MatchString(path)) {
 		return path
 	}
 	names := strings.Split(path, "/")
@@ -28,6 +28,18 @@ func RedactPath(path, project string) string {
 		}
 	}
 	return strings.Join(names, "/")
+}
+
+// hasLongWord spares most paths the pattern of a token, which is slow.
+func hasLongWord(path string) bool {
+	const shortestToken = 20
+	length := 0
+	for i := 0; i < len(path) && length < shortestToken; i++ {
+		if length++; path[i] == '-' || path[i] == '/' || path[i] == '.' || path[i] == '_' {
+			length = 0
+		}
+	}
+	return length == shortestToken
 }
 
 // AboveSecrets returns path or, if it holds a secret, the nearest folder above it that holds none.
