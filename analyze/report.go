@@ -43,7 +43,9 @@ func (a *Analysis) reportCoverage(ctx context.Context, c *result.Coverage) (err 
 	if *c, err = a.Coverage(ctx); err != nil {
 		return err
 	}
-	if a.options.ListFiles {
+	// A store keeps what it has collected, so the list of a large one would cost gigabytes and miss nothing.
+	const mostStoredFiles = 250_000
+	if a.options.ListFiles && (a.snapshot == nil || c.Files <= mostStoredFiles) {
 		if c.Logs, err = a.logFiles(ctx); err != nil {
 			return err
 		}
