@@ -32,13 +32,7 @@ func (u *Unit) compressedFormat(f *File) *Format {
 	if _, err := os.Lstat(original); err == nil {
 		return nil
 	}
-	head := decompressedHead(f, ending)
-	for _, format := range u.options.Formats {
-		if format.Recognise != nil && hasSuffix(original, format.Suffixes) && format.Recognise(original, head) {
-			return format
-		}
-	}
-	return nil
+	return u.options.formatOf(original, decompressedHead(f, ending), false)
 }
 
 // decompressedHead is empty for xz and for damage, which leaves only the name to go by.

@@ -104,6 +104,16 @@ func Read(ctx context.Context, options Options, sink table.Sink) error {
 	return group.Wait()
 }
 
+// formatOf returns the first format that recognises a file, or nil. One that the user named may have any ending.
+func (o *Options) formatOf(path string, head []byte, named bool) *Format {
+	for _, format := range o.Formats {
+		if format.Recognise != nil && (named || hasSuffix(path, format.Suffixes)) && format.Recognise(path, head) {
+			return format
+		}
+	}
+	return nil
+}
+
 func (o *Options) wants(format *Format) bool {
 	return len(o.Sources) == 0 || slices.Contains(o.Sources, format.Name)
 }

@@ -143,16 +143,14 @@ func (u *Unit) read(rows *table.Writer) {
 // recognise finds the format of an unclaimed file, and reports whether it is to be read.
 func (u *Unit) recognise() bool {
 	f := u.Open(u.Path, "file")
-	for _, format := range u.options.Formats {
-		if format.Recognise != nil && (u.named || hasSuffix(u.Path, format.Suffixes)) && format.Recognise(u.Path, f.head) {
-			if !u.options.wants(format) {
-				u.forget(f)
-				u.unwanted = true
-				return false
-			}
-			u.format, u.sniffed = format, f
-			return true
+	if format := u.options.formatOf(u.Path, f.head, u.named); format != nil {
+		if !u.options.wants(format) {
+			u.forget(f)
+			u.unwanted = true
+			return false
 		}
+		u.format, u.sniffed = format, f
+		return true
 	}
 	switch packed := u.compressedFormat(f); {
 	case packed != nil && !u.options.wants(packed):

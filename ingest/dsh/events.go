@@ -74,7 +74,7 @@ func (s *session) rareEvent(at table.Origin, r *record) {
 	}
 }
 
-// passedOver are the known types that no table needs.
+// passedOver are the known types that no table needs, as the harness spells them. It logs the agent's checklist as "todo/write".
 var passedOver = ingest.SetOf(`turn/start system/message developer/message steering/message sandbox/mode permission/preset
 		compaction/start compaction/prune compact/start compact/prune session/title session/title-llm-request session/end-seed
 		subagent/catalog subagent/model-selection-policy agent-preset/selected feedback/record feedback/message-put
